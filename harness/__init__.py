@@ -1,0 +1,1 @@
+"""What the tests, benchmarks and linters share: real servers, Java peers, and the binary."""
