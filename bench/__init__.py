@@ -1,0 +1,1 @@
+"""Benchmark suites, one module or package each; harness/bench.py runs them."""
