@@ -1,0 +1,7 @@
+find_package(fmt REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(OpenSSL REQUIRED)
+
+caravan_layer(base fmt::fmt Threads::Threads)
+target_link_libraries(caravan_base PRIVATE spdlog::spdlog simdjson::simdjson OpenSSL::Crypto)
