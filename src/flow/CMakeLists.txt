@@ -1,0 +1,1 @@
+caravan_layer(flow caravan_io)

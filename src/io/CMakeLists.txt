@@ -1,0 +1,5 @@
+find_package(Boost 1.81 REQUIRED)
+find_package(OpenSSL REQUIRED)
+
+caravan_layer(io caravan_base)
+target_link_libraries(caravan_io PRIVATE Boost::headers OpenSSL::SSL)

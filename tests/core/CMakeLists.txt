@@ -1,0 +1,1 @@
+caravan_test(core caravan_flow)
