@@ -1,0 +1,7 @@
+namespace caravan {
+
+struct Catalog;
+
+void add_formats(Catalog& /*catalog*/) {}
+
+}  // namespace caravan

@@ -1,0 +1,7 @@
+namespace caravan {
+
+struct Catalog;
+
+void add_languages(Catalog& /*catalog*/) {}
+
+}  // namespace caravan
