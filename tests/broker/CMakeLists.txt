@@ -1,0 +1,1 @@
+caravan_test(broker caravan_store)
