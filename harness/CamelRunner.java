@@ -13,10 +13,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.NamedNode;
+import org.apache.camel.Processor;
 import org.apache.camel.Route;
 import org.apache.camel.component.seda.SedaEndpoint;
 import org.apache.camel.main.Main;
 import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.processor.WireTapProcessor;
+import org.apache.camel.processor.aggregate.AggregateProcessor;
 import org.apache.camel.spi.RoutePolicy;
 import org.apache.camel.spi.RoutePolicyFactory;
 import org.apache.camel.support.RoutePolicySupport;
@@ -158,7 +161,17 @@ public final class CamelRunner {
     private boolean isBusy() {
       return context.getInflightRepository().size() > 0
           || context.getEndpoints().stream()
-              .anyMatch(e -> e instanceof SedaEndpoint seda && seda.getCurrentQueueSize() > 0);
+              .anyMatch(e -> e instanceof SedaEndpoint seda && seda.getCurrentQueueSize() > 0)
+          || context.getRoutes().stream()
+              .flatMap(route -> route.filter("*").stream())
+              .anyMatch(Progress::isHandingOver);
+    }
+
+    /** A message on its way to another thread is not yet counted as in flight. */
+    private static boolean isHandingOver(Processor step) {
+      return step instanceof AggregateProcessor groups
+              && groups.getInProgressCompleteExchanges() > 0
+          || step instanceof WireTapProcessor tap && tap.getPendingExchangesSize() > 0;
     }
   }
 }
