@@ -1,0 +1,5 @@
+- from:
+    uri: timer:hello?delay=0&repeatCount=1
+    steps:
+      - setBody: {constant: hello}
+      - to: stream:out
