@@ -1,0 +1,1 @@
+caravan_layer(model caravan_base)
