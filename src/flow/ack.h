@@ -46,18 +46,19 @@ class Ack {
   explicit operator bool() const { return state_ != nullptr; }
   bool same_source(const Ack& other) const { return state_ == other.state_; }
 
-  // While the source's own exchange runs, holding a share costs the source nothing.
-  void set_running(bool running) const {
-    if (state_ != nullptr) state_->running = running;
+  // Counts the exchanges that run for this source. While one does, the source could not be
+  // acknowledged anyway, so holding a share costs it nothing.
+  void add_running(int change) const {
+    if (state_ != nullptr) state_->running += change;
   }
-  bool running() const { return state_ != nullptr && state_->running; }
+  bool running() const { return state_ != nullptr && state_->running > 0; }
 
  private:
   struct State {
     Callback callback;
     uint32_t shares = 1;
     Outcome worst = Outcome::done;
-    bool running = false;
+    int running = 0;
     std::unique_ptr<Error> error;
   };
 

@@ -60,9 +60,7 @@ class Window {
   }
 
  private:
-  Task<> wait_for_room() {
-    while (!has_room()) co_await freed_.wait();
-  }
+  Task<> wait_for_room();
 
   size_t max_messages_;
   size_t max_bytes_;

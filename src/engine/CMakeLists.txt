@@ -1,0 +1,1 @@
+caravan_layer(engine caravan_model caravan_flow caravan_store)
