@@ -1,7 +1,6 @@
 #include "store/local/data_directory.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include <array>
 #include <cerrno>
@@ -9,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "store/local/folder.h"
+#include "store/local/journal.h"
 #include "store/local/rocks.h"
 
 namespace caravan::store {
@@ -29,6 +29,20 @@ DataDirectory::DataDirectory(std::string path)
 
 DataDirectory::~DataDirectory() = default;
 
+std::unique_ptr<BlockLog> DataDirectory::open_journal() {
+  const std::string journal = path_ + "/journal";
+  return store::open_journal(disk_folder(journal, [this, journal, claimed = lock()]() mutable {
+    if (claimed) return;
+    create();
+    if (access(journal.c_str(), F_OK) == 0) {
+      throw error(Code::bad_config, "another process has written to {} since this one started",
+                  path_)
+          .hint("start again, or choose another directory with --data-dir");
+    }
+    claimed = true;
+  }));
+}
+
 bool DataDirectory::lock() {
   const std::lock_guard guard(mutex_);
   if (!locked_ && access((path_ + '/' + format_file).c_str(), F_OK) == 0) take_lock();
@@ -40,11 +54,18 @@ void DataDirectory::create() {
   if (!locked_) take_lock();
 }
 
+bool DataDirectory::is_in_use() const {
+  const Descriptor file(open((path_ + '/' + format_file).c_str(), O_RDONLY | O_CLOEXEC));
+  struct flock probe = {.l_type = F_WRLCK};
+  return file && fcntl(file.get(), F_OFD_GETLK, &probe) == 0 && probe.l_type != F_UNLCK;
+}
+
 void DataDirectory::take_lock() {
   const auto folder = disk_folder(path_);
   const auto file = folder->create(format_file);
   Descriptor held(open(folder->path_of(format_file).c_str(), O_RDWR | O_CLOEXEC));
-  if (!held || flock(held.get(), LOCK_EX | LOCK_NB) != 0) {
+  struct flock whole = {.l_type = F_WRLCK};
+  if (!held || fcntl(held.get(), F_OFD_SETLK, &whole) != 0) {
     const int number = errno;
     if (number != EWOULDBLOCK) throw os_error(number, "cannot lock " + path_);
     throw error(Code::bad_config, "another process is using the data directory {}", path_)

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "io/descriptor.h"
+#include "store/block_log.h"
 #include "store/key_value.h"
 
 namespace caravan::store {
@@ -20,12 +21,16 @@ class DataDirectory {
 
   const std::string& path() const { return path_; }
   KeyValue& key_value() { return *key_value_; }
+  // For one broker, which this must outlive.
+  std::unique_ptr<BlockLog> open_journal();
 
   // Locks the folder now. False if it does not exist.
   bool lock();
   // Locks the folder now, making it if need be.
   void create();
   bool is_locked() const { return locked_; }
+  // Whether anyone has the lock at this moment.
+  bool is_in_use() const;
 
  private:
   void take_lock();
