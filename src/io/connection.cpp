@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "io/local_socket.h"
 #include "io/loop.h"
 #include "io/timer.h"
 
@@ -380,6 +381,13 @@ Task<std::unique_ptr<Connection>> connect(Address address, Duration limit,
   Error late = error(Code::unavailable, "cannot connect to {}: no answer within {}", address.str(),
                      format_duration(limit));
   return with_deadline(open(std::move(address), std::move(tls)), limit, std::move(late));
+}
+
+std::unique_ptr<Connection> adopt_socket(Descriptor socket) {
+  auto connection = std::make_unique<SocketConnection>();
+  // Reading and writing are the same for every family of stream socket.
+  connection->channel()->socket.assign(tcp::v4(), socket.release());
+  return connection;
 }
 
 std::unique_ptr<Listener> listen(const Address& address, std::shared_ptr<TlsContext> tls) {
