@@ -68,6 +68,7 @@ class Broker {
   // Throws if the store has failed.
   Task<> sync(Mark mark);
   Task<> sync() { return sync(mark()); }
+  bool has_failed() const;
   // Waits until the store fails, and says why.
   Task<Error> failure();
 

@@ -52,12 +52,14 @@ class Session {
 
   // Checks a message, and fills in what the broker adds.
   void admit(Message& message);
+  void check_subscription(const std::string& durable_name) const;
 
   Broker& broker_;
   Core& core_;
   const User* const user_;
   const uint64_t id_;
   std::string client_id_;
+  size_t uncommitted_bytes_ = 0;
   Turns sends_;
 };
 
@@ -72,8 +74,11 @@ class Transaction {
   // The delivery stops counting against the prefetch, and may outlive its consumer.
   void ack(Consumer& consumer, uint64_t tag);
 
-  // Takes effect at once, so first await Broker::room() unless it frees as much as it adds. Throws,
-  // having rolled back, if the store refuses. It is safe once the mark is synced.
+  // Whether it sends more than it consumes. One that only moves messages must not wait for room,
+  // since it may be what would make some.
+  bool needs_room() const;
+  // Takes effect at once, so first await Broker::room() if it needs any. Throws, having rolled
+  // back, if the store refuses. It is safe once the mark is synced.
   Mark post();
   Task<> commit();
   // Stores the work under `id` without doing it, until Broker::resolve().
@@ -83,6 +88,9 @@ class Transaction {
   void rollback();
 
  private:
+  void charge(size_t bytes);
+  void clear();
+
   Session& session_;
   std::unique_ptr<Work> work_;
 };

@@ -1,1 +1,1 @@
-caravan_test(broker caravan_store)
+caravan_test(broker caravan_broker)

@@ -1,0 +1,4 @@
+find_package(OpenSSL REQUIRED)
+
+caravan_layer(broker caravan_store)
+target_link_libraries(caravan_broker PRIVATE OpenSSL::Crypto)
