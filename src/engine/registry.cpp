@@ -40,6 +40,11 @@ Registry& Registry::strategy(std::string name, std::shared_ptr<AggregationStrate
   return bind<AggregationStrategy>(std::move(name), std::move(strategy));
 }
 
+Registry& Registry::add_all(const Registry& other) {
+  for (const auto& [name, object] : other.beans_) beans_[name] = object;
+  return *this;
+}
+
 Registry& Registry::component(std::string scheme, std::shared_ptr<Component> component) {
   return bind<Component>(std::move(scheme), std::move(component));
 }

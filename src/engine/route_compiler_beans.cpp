@@ -3,17 +3,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "engine/route_compiler.h"
+#include "model/uri.h"
 
 namespace caravan {
-namespace {
-
-bool take_prefix(std::string_view& text, std::string_view prefix) {
-  const bool found = text.starts_with(prefix);
-  if (found) text.remove_prefix(prefix.size());
-  return found;
-}
-
-}  // namespace
 
 void Compiler::report_wrong_bean(std::string_view reference, std::string_view what) {
   report(error(Code::bad_config, "the bean '{}' is not {}", printable(reference), what));
@@ -26,7 +18,9 @@ std::any RouteCompiler::build_bean(const Node& declaration, std::string_view nam
   take_prefix(java_class, "#class:");
   Node options{.name = std::string(java_class.substr(java_class.rfind('.') + 1)),
                .location = declaration.location};
-  const auto definition = assembly_.catalog.beans.make(options.name);
+  options.add("description", std::string(java_class));
+  const auto definition = assembly_.catalog.beans.make(
+      options.name.ends_with("Exception") ? "Exception" : options.name);
   if (!definition) {
     const std::string what = name.empty() ? "this" : fmt::format("the bean '{}'", printable(name));
     needs_java(error(Code::bad_config, "{} is the Java class {}", what, printable(java_class))

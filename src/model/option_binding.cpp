@@ -15,7 +15,7 @@ class OptionTable::Binder {
       : table_(table), binding_(binding), problems_(problems) {}
 
   bool bind(const Node& node) {
-    if (!trim(node.text).empty()) take_text(node);
+    if (!node.text.empty()) take_text(node);
     for (const Node& child : node.children) take(child);
     if (binding_.defaults != nullptr) {
       for (const Node& child : binding_.defaults->children) take_default(child);

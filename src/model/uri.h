@@ -14,6 +14,13 @@ namespace caravan {
 Node parse_uri(std::string_view uri, const Location& location, const Node* parameters = nullptr,
                bool dynamic = false);
 
+// Removes `prefix` from `text`, if it starts so.
+inline bool take_prefix(std::string_view& text, std::string_view prefix) {
+  const bool found = text.starts_with(prefix);
+  if (found) text.remove_prefix(prefix.size());
+  return found;
+}
+
 // "scheme:path" without options or login, which is safe to log.
 std::string display_uri(const Node& endpoint);
 

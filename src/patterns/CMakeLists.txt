@@ -1,0 +1,1 @@
+caravan_layer(patterns caravan_languages)
