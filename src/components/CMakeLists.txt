@@ -1,0 +1,1 @@
+caravan_layer(components caravan_patterns)

@@ -1,0 +1,26 @@
+#include "engine/catalog.h"
+
+namespace caravan {
+
+// Each is defined in the folder of its name.
+void add_bean_component(Catalog& catalog);
+void add_direct_component(Catalog& catalog);
+void add_file_component(Catalog& catalog);
+void add_log_component(Catalog& catalog);
+void add_mock_component(Catalog& catalog);
+void add_seda_component(Catalog& catalog);
+void add_stream_component(Catalog& catalog);
+void add_timer_component(Catalog& catalog);
+
+void add_components(Catalog& catalog) {
+  add_bean_component(catalog);
+  add_direct_component(catalog);
+  add_file_component(catalog);
+  add_log_component(catalog);
+  add_mock_component(catalog);
+  add_seda_component(catalog);
+  add_stream_component(catalog);
+  add_timer_component(catalog);
+}
+
+}  // namespace caravan
