@@ -19,6 +19,8 @@ foreach(layer base io flow clients store cdc broker model engine formats languag
   endif()
 endforeach()
 
+include(cmake/products.cmake)
+
 if(PROJECT_IS_TOP_LEVEL)
   find_package(GTest QUIET)
   if(GTest_FOUND)

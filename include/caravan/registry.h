@@ -36,6 +36,8 @@ class Registry {
   Registry& strategy(std::string name, std::shared_ptr<AggregationStrategy> strategy);
   Registry& component(std::string scheme, std::shared_ptr<Component> component);
 
+  Registry& add_all(const Registry& other);
+
   // Each holds a shared_ptr to its interface.
   const std::map<std::string, std::any, std::less<>>& beans() const { return beans_; }
 

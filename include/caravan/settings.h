@@ -25,6 +25,8 @@ struct Settings {
   size_t mock_history = 10'000;
   // How long stopping may take before unfinished messages are left to their sources.
   std::chrono::milliseconds shutdown_timeout{10'000};
+  // Lets Context::run end the process if a write is still stuck after that.
+  bool exits_when_stuck = false;
 
   // Reasons to stop; zero means never.
   uint64_t max_messages = 0;
