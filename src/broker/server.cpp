@@ -3,13 +3,12 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "broker/control/protocol.h"
+#include "io/files.h"
 #include "io/local_socket.h"
 #include "io/timer.h"
 
@@ -29,7 +28,7 @@ constexpr std::array schemes = {
 };
 
 // Clients must never take the descriptors that the store needs.
-size_t allow_connections() {
+size_t most_connections() {
   rlimit files{};
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
@@ -37,24 +36,14 @@ size_t allow_connections() {
   return files.rlim_cur - std::min<rlim_t>(files.rlim_cur / 2, 512);
 }
 
-std::string read_users(const std::string& path) {
-  std::ifstream file(path);
-  std::string text(size_t{4} << 20, '\0');
-  file.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (file.good()) throw Error(Code::bad_config, "the file is larger than 4 MiB").at({path});
-  if (!file.eof()) throw Error(Code::bad_config, os_error(errno, "cannot read " + path).message());
-  text.resize(file.gcount());
-  return text;
-}
-
 }  // namespace
 
-Server::Server(const ServerOptions& options) : most_connections_(allow_connections()) {
+Server::Server(const ServerOptions& options) {
   if (!options.users_file.empty()) {
     if (options.allow_anonymous) {
       throw Error(Code::bad_config, "--users and --allow-anonymous contradict each other");
     }
-    users_.parse(read_users(options.users_file), options.users_file);
+    users_.parse(files::read_configuration(options.users_file), options.users_file);
   }
   for (const std::string& url : options.listen) bind(url, options);
   const bool uses_tls =
@@ -98,7 +87,7 @@ void Server::start(Broker& broker, store::DataDirectory& data) {
 
 Task<> Server::accept(Door& door, Broker& broker) {
   for (;;) {
-    co_await connections_.join(most_connections_);
+    co_await connections_.join(most_connections());
     connections_.add(serve(co_await door.listener->accept(), door.front_end, broker));
   }
 }

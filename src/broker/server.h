@@ -41,7 +41,7 @@ class Server {
 
   Users users_;
   std::list<Door> doors_;
-  size_t most_connections_;
+
   Tasks connections_;
   Tasks acceptors_;
 };

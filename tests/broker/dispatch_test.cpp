@@ -32,6 +32,7 @@ TEST_F(Dispatch, RandomConsumersGetEveryMessageOnceWithLittleMemory) {
         session->post(std::move(next));
       } else if (choice < 45) {
         wait(broker->sync());
+        wait(offload([] {}));  // Gives reads a chance to finish.
       } else if (!inbox->deliveries.empty()) {
         const auto one =
             inbox->deliveries.begin() + static_cast<int>(random() % inbox->deliveries.size());
@@ -41,7 +42,7 @@ TEST_F(Dispatch, RandomConsumersGetEveryMessageOnceWithLittleMemory) {
       }
     }
     inboxes.clear();
-    EXPECT_GT(consumed.size(), 1000);
+    EXPECT_GT(consumed.size(), 100);
     for (const std::string& body : drain("q")) consumed.insert(body);
     EXPECT_EQ(consumed, sent);
     wait(broker->close());

@@ -174,6 +174,12 @@ bool Backlog::claims(const Subscriber& subscriber, const Entry& entry) {
 
 void Backlog::deliver(Subscriber& subscriber, Entry& entry) {
   Delivery delivery{0, entry.sequence, static_cast<int>(entry.deliveries), ledger_.message(entry)};
+  if (is_queue() && !delivery.message->destination.is_queue()) {
+    // It came through a virtual topic, whose queues share one stored message.
+    const auto own = std::make_shared<Message>(*delivery.message);
+    own->original_destination = std::exchange(own->destination, definition_.destination);
+    delivery.message = own;
+  }
   const bool takes = subscriber.options().mode != Mode::browse;
   if (takes) entry.state = Entry::taken;
   if (takes || ledger_.is_crowded(shelf_)) ledger_.unload(shelf_, entry);

@@ -81,7 +81,7 @@ std::string Core::next_message_id() {
   return {id.data(), std::to_chars(digits, id.data() + id.size(), next_id()).ptr};
 }
 
-void Core::publish(Message message, uint64_t sender, bool prepaid) {
+void Core::publish(Message&& message, uint64_t sender, bool prepaid) {
   const Schedule schedule = Schedule::of(message);
   if (!schedule.is_set) return deliver_now(std::move(message), sender, prepaid);
   const int64_t due = epoch_milliseconds() + schedule.delay;
@@ -90,7 +90,7 @@ void Core::publish(Message message, uint64_t sender, bool prepaid) {
   chores_.deliver_at(due, ref);
 }
 
-void Core::deliver_now(Message message, uint64_t sender, bool prepaid) {
+void Core::deliver_now(Message&& message, uint64_t sender, bool prepaid) {
   targets_.clear();
   directory_.route(message, sender, targets_);
   if (targets_.empty()) return;

@@ -30,9 +30,9 @@ class Core {
   std::string next_message_id();
 
   // The message has one destination, which is open. See Ledger::add for `prepaid`.
-  void publish(Message message, uint64_t sender, bool prepaid);
+  void publish(Message&& message, uint64_t sender, bool prepaid);
   // The same, whatever its schedule says.
-  void deliver_now(Message message, uint64_t sender, bool prepaid);
+  void deliver_now(Message&& message, uint64_t sender, bool prepaid);
   void acknowledge(Ref ref);
   void release(Ref ref, bool seen);
 

@@ -65,7 +65,8 @@ bool Ledger::should_spool(std::span<Shelf* const> shelves, size_t weight) {
   }
 }
 
-void Ledger::add(std::span<Shelf* const> shelves, Message message, int64_t expires, bool prepaid) {
+void Ledger::add(std::span<Shelf* const> shelves, Message&& message, int64_t expires,
+                 bool prepaid) {
   const size_t weight = message.weight();
   const bool durable = message.persistent && std::ranges::any_of(shelves, [](const Shelf* shelf) {
                          return !shelf->definition.empty();

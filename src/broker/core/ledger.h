@@ -50,7 +50,7 @@ class Ledger {
   uint64_t next_sequence() const { return next_sequence_; }
   // Gives the message the next sequence. Unless it is `prepaid` with RecordLog::reserve, this
   // throws and changes nothing if the log has no room. A prepaid message is always gated.
-  void add(std::span<Shelf* const> shelves, Message message, int64_t expires, bool prepaid);
+  void add(std::span<Shelf* const> shelves, Message&& message, int64_t expires, bool prepaid);
   std::pair<Shelf*, Entry*> find(Ref ref);
   void remove(Shelf& shelf, Entry& entry);
   void count_delivery(Shelf& shelf, Entry& entry);

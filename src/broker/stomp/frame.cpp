@@ -121,16 +121,23 @@ std::optional<size_t> Parser::declared_length() const {
 }
 
 FrameWriter::FrameWriter(std::string& out, Version version, std::string_view command)
-    : out_(out), version_(version) {
-  out_ += command;
-  out_ += '\n';
+    : out_(out), used_(out.size()), version_(version) {
+  *std::ranges::copy(command, room(command.size() + 1)).out = '\n';
+  used_ += command.size() + 1;
+}
+
+// The string grows ahead and is cut back at the end, which costs far less than many appends.
+char* FrameWriter::room(size_t bytes) {
+  if (used_ + bytes > out_.size()) out_.resize(used_ + bytes + 256);
+  return out_.data() + used_;
 }
 
 FrameWriter& FrameWriter::header(std::string_view name, std::string_view value) {
-  escape(name, true);
-  out_ += ':';
-  escape(value, false);
-  out_ += '\n';
+  char* at = escape(room(3 * (name.size() + value.size()) + 2), name, true);
+  *at++ = ':';
+  at = escape(at, value, false);
+  *at++ = '\n';
+  used_ = at - out_.data();
   return *this;
 }
 
@@ -139,26 +146,34 @@ FrameWriter& FrameWriter::header(std::string_view name, int64_t number) {
   return header(name, {digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr});
 }
 
+void FrameWriter::end_head() {
+  *room(1) = '\n';
+  out_.resize(used_ + 1);
+}
+
+void FrameWriter::end() {
+  end_head();
+  out_ += '\0';
+}
+
 // STOMP 1.0 has no escapes, and no version has one for NUL. What would break the frame is escaped
 // all the same, so that a value cannot forge a header or a frame.
-void FrameWriter::escape(std::string_view text, bool is_name) {
-  const auto is_special = [&](char c) {
-    if (c == ':') return is_name || version_ != Version::v1_0;
-    if (c == '\r') return version_ != Version::v1_1;
-    return c == '\n' || c == '\0' || (c == '\\' && version_ != Version::v1_0);
-  };
-  for (;;) {
-    const size_t plain = std::ranges::find_if(text, is_special) - text.begin();
-    out_.append(text.data(), plain);
-    if (plain == text.size()) return;
-    out_ += '\\';
-    if (text[plain] == '\0') {
-      out_ += version_ == Version::v1_0 ? "0" : "\\0";
-    } else {
-      out_ += escape_letters[escaped.find(text[plain])];
-    }
-    text.remove_prefix(plain + 1);
+char* FrameWriter::escape(char* to, std::string_view text, bool is_name) const {
+  static constexpr auto letters = [] {
+    std::array<char, 256> table{'0'};
+    for (size_t i = 0; i < escaped.size(); ++i) table[escaped[i]] = escape_letters[i];
+    return table;
+  }();
+  const bool has_escapes = version_ != Version::v1_0;
+  for (const char c : text) {
+    const char letter = letters[static_cast<unsigned char>(c)];
+    const bool stays = letter == 0 || (c == '\r' && version_ == Version::v1_1) ||
+                       (!has_escapes && (c == '\\' || (c == ':' && !is_name)));
+    if (!stays && c == '\0' && has_escapes) *to++ = '\\';
+    if (!stays) *to++ = '\\';
+    *to++ = stays ? c : letter;
   }
+  return to;
 }
 
 }  // namespace caravan::broker::stomp

@@ -69,7 +69,7 @@ class Parser {
   std::deque<std::string> decoded_;
 };
 
-// Appends one frame to a string.
+// Appends one frame to a string, which nothing else may touch until the head has ended.
 class FrameWriter {
  public:
   FrameWriter(std::string& out, Version version, std::string_view command);
@@ -77,13 +77,16 @@ class FrameWriter {
   FrameWriter& header(std::string_view name, std::string_view value);
   FrameWriter& header(std::string_view name, int64_t number);
   // The caller appends the body and a NUL.
-  void end_head() { out_ += '\n'; }
-  void end() { out_ += {'\n', '\0'}; }
+  void end_head();
+  // For a frame without a body.
+  void end();
 
  private:
-  void escape(std::string_view text, bool is_name);
+  char* room(size_t bytes);
+  char* escape(char* to, std::string_view text, bool is_name) const;
 
   std::string& out_;
+  size_t used_;
   const Version version_;
 };
 

@@ -10,7 +10,7 @@
 #include <climits>
 
 #include "base/error.h"
-#include "io/descriptor.h"
+#include "io/files.h"
 
 namespace caravan::store {
 namespace {
@@ -22,25 +22,10 @@ Result check(Result result, std::string_view action, const std::string& path) {
   return result;
 }
 
-void sync_directory(const std::string& path) {
-  const Descriptor directory(check(::open(path.c_str(), O_RDONLY | O_CLOEXEC), "open", path));
-  check(fsync(directory.get()), "sync", path);
-}
-
-void make_directories(const std::string& path) {
-  if (access(path.c_str(), F_OK) == 0) return;
-  const size_t slash = path.find_last_of('/', path.find_last_not_of('/'));
-  const std::string parent = slash == std::string::npos ? "." : path.substr(0, slash + 1);
-  make_directories(parent);
-  if (mkdir(path.c_str(), 0700) != 0 && errno != EEXIST) check(-1, "create", path);
-  sync_directory(parent);
-}
-
 class DiskFile final : public File {
  public:
   DiskFile(std::string path, int flags)
-      : path_(std::move(path)),
-        file_(check(::open(path_.c_str(), O_RDWR | O_CLOEXEC | flags, 0600), "open", path_)) {}
+      : path_(std::move(path)), file_(files::open(path_, O_RDWR | flags, 0600)) {}
 
   uint64_t size() override { return check(lseek(file_.get(), 0, SEEK_END), "measure", path_); }
 
@@ -108,7 +93,10 @@ class DiskFolder final : public Folder {
   }
   std::unique_ptr<File> create(const std::string& name) override {
     if (before_creating_) before_creating_();
-    make_directories(path_);
+    if (access(path_.c_str(), F_OK) != 0) {
+      files::make_folders(path_);
+      check(chmod(path_.c_str(), 0700), "protect", path_);
+    }
     return std::make_unique<DiskFile>(path_of(name), O_CREAT);
   }
   void rename(const std::string& from, const std::string& to) override {
@@ -117,7 +105,7 @@ class DiskFolder final : public Folder {
   void remove(const std::string& name) override {
     check(unlink(path_of(name).c_str()), "remove", path_of(name));
   }
-  void sync() override { sync_directory(path_); }
+  void sync() override { files::sync(files::open(path_, O_RDONLY).get(), path_); }
 
  private:
   const std::string path_;

@@ -15,6 +15,11 @@
 namespace caravan::store {
 namespace {
 
+// Handing a write to another thread and back takes about as long as a fast disk needs to sync it.
+// So while syncs are quick, the loop does the small ones itself.
+constexpr size_t small_write = size_t{32} << 10;
+constexpr auto quick_sync = 500us;
+
 class Journal final : public BlockLog {
  public:
   Journal(std::unique_ptr<Folder> folder, uint64_t segment_bytes)
@@ -205,13 +210,25 @@ class Journal final : public BlockLog {
         unwritten_.pop_front();
       }
       const bool recycled = segments_.take_recycled(segment);
+      const bool is_inline =
+          frames.size() == 1 && frames[0].data.size() < small_write && usual_sync_ < quick_sync;
       try {
-        co_await offload([&] { writer_.write_and_sync(frames, recycled); });
+        const auto work = [&] {
+          const auto start = Clock::now();
+          writer_.write_and_sync(frames, recycled);
+          usual_sync_ += (Clock::now() - start - usual_sync_) / 8;
+        };
+        if (is_inline) {
+          work();
+        } else {
+          co_await offload(work);
+        }
         synced_ = frames.back().link.number + 1;
       } catch (const Error& cause) {
         fail(cause);
       }
       written_.wake_all();
+      if (is_inline) co_await breathe();  // A route that sends in a loop must not starve the rest.
     }
   }
 
@@ -232,6 +249,7 @@ class Journal final : public BlockLog {
   uint64_t salt_ = 0;
   Link tail_;
   uint64_t synced_ = 0;
+  Clock::duration usual_sync_ = 2 * quick_sync;
   std::deque<Frame> unwritten_;
   std::optional<Error> failure_;
   Turns reads_;
