@@ -18,6 +18,13 @@ struct Settings {
   std::vector<std::string> stubs;
   // Where the embedded broker accepts clients, such as "stomp://127.0.0.1:61613".
   std::vector<std::string> listen;
+  // An address beyond loopback needs users, or anonymous access allowed.
+  std::string users_file;
+  bool allows_anonymous = false;
+  // PEM files for listeners with TLS. With an authority, clients must show a certificate of it.
+  std::string tls_certificate;
+  std::string tls_key;
+  std::string tls_client_authority;
 
   // How many exchanges of one source may overlap, where that cannot change the result.
   size_t window = 4096;

@@ -104,7 +104,6 @@ Task<> Inlet::run(Exchange& exchange, Ack ack, Unit::Transaction* transaction, b
              (exchange.pattern == Pattern::in_out || exchange.progress.guarded)) {
     outcome = Outcome::reject;
   } else if (exchange.error && source_dead_letters_) {
-    runtime_.count_failure(route_, *exchange.error, "returned to its source");
     outcome = Outcome::reject;
   } else if (exchange.error) {
     if (!exchange.progress.parked) {

@@ -27,7 +27,7 @@ class Inlet final : public Service {
 
   // Lets `count` exchanges run at once in no particular order, as concurrentConsumers asks.
   void set_concurrency(size_t count);
-  // A failed message is then rejected to the source, and not parked in caravan.failed.
+  // A failed message is then rejected to the source, which counts it, and not parked.
   void source_dead_letters() { source_dead_letters_ = true; }
   // Counts these messages towards --max-messages.
   void count_messages() { counted_ = true; }

@@ -205,7 +205,10 @@ class FileConsumer final : public Consumer {
     const size_t descriptors = exchange.body.stream() != nullptr || taken->lock ? 1 : 0;
     open_files_ += descriptors;
     inlet.submit(std::move(exchange),
-                 Ack([this, taken, descriptors](Outcome outcome, const Error*) {
+                 Ack([this, taken, descriptors](Outcome outcome, const Error* failure) {
+                   if (outcome == Outcome::reject && failure != nullptr)
+                     runtime_.count_failure(route_, failure->during(printable(taken->file.name)),
+                                            "moved aside");
                    open_files_ -= descriptors;
                    finished_.wake_all();
                    finish(*taken, outcome);

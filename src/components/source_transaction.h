@@ -1,0 +1,13 @@
+#pragma once
+
+#include "engine/step.h"
+
+namespace caravan {
+
+// The transaction of a source that has them. The `transacted` step makes it strict.
+struct SourceTransaction : Unit::Transaction {
+  // Sends that joined it happen only if the message succeeds, however long that takes.
+  bool strict = false;
+};
+
+}  // namespace caravan
