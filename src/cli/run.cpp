@@ -3,11 +3,13 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "cli/route_arguments.h"
+#include "cli/server_arguments.h"
 
 namespace caravan {
 namespace {
 
 struct RunArguments : RouteArguments {
+  broker::ServerOptions server;
   double max_seconds = 0;
   double max_idle_seconds = 0;
   double shutdown_seconds = 10;
@@ -22,6 +24,12 @@ int run(RunArguments& arguments) {
   settings.max_time = from_seconds(arguments.max_seconds);
   settings.max_idle_time = from_seconds(arguments.max_idle_seconds);
   settings.shutdown_timeout = from_seconds(arguments.shutdown_seconds);
+  settings.listen = arguments.server.listen;
+  settings.users_file = arguments.server.users_file;
+  settings.allows_anonymous = arguments.server.allow_anonymous;
+  settings.tls_certificate = arguments.server.tls.certificate_file;
+  settings.tls_key = arguments.server.tls.key_file;
+  settings.tls_client_authority = arguments.server.tls.trusted_file;
   settings.exits_when_stuck = true;
   settings.mock_history = 0;
 
@@ -51,6 +59,7 @@ void add_run_command(const Command& parent) {
                  "Stop after this long without a message.");
   command.option("--shutdown-seconds", arguments.shutdown_seconds, "S",
                  "How long running messages get to finish.");
+  declare_server_arguments(command, arguments.server);
   command.action([&arguments] { return run(arguments); });
 }
 

@@ -1,0 +1,7 @@
+- from:
+    uri: stream:in
+    steps:
+      - unmarshal: {json: {}}
+      - bean: addTotal
+      - marshal: {json: {}}
+      - to: stream:out

@@ -1,0 +1,1 @@
+caravan_test(engine caravan_dsl)
