@@ -6,6 +6,7 @@ namespace caravan {
 void add_bean_component(Catalog& catalog);
 void add_direct_component(Catalog& catalog);
 void add_file_component(Catalog& catalog);
+void add_hazelcast_component(Catalog& catalog);
 void add_jms_component(Catalog& catalog);
 void add_log_component(Catalog& catalog);
 void add_mock_component(Catalog& catalog);
@@ -17,6 +18,7 @@ void add_components(Catalog& catalog) {
   add_bean_component(catalog);
   add_direct_component(catalog);
   add_file_component(catalog);
+  add_hazelcast_component(catalog);
   add_jms_component(catalog);
   add_log_component(catalog);
   add_mock_component(catalog);

@@ -1,24 +1,10 @@
 #include "engine/pipeline.h"
 
 #include "engine/error_handler.h"
+#include "flow/counted.h"
 
 namespace caravan {
 namespace {
-
-// Counts its own lifetime, so that cancellation leaves the count right.
-class Counted {
- public:
-  explicit Counted(size_t& count, Signal* ended = nullptr) : count_(++count), ended_(ended) {}
-  Counted(const Counted&) = delete;
-  Counted& operator=(const Counted&) = delete;
-  ~Counted() {
-    if (--count_ == 0 && ended_ != nullptr) ended_->wake_all();
-  }
-
- private:
-  size_t& count_;
-  Signal* ended_;
-};
 
 Task<> absorb_failure(Task<> work, Exchange& exchange) {
   try {

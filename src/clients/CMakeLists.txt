@@ -1,0 +1,1 @@
+caravan_layer(clients caravan_flow)

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <unordered_map>
+
+#include "clients/hazelcast/message.h"
+#include "io/connection.h"
+
+namespace caravan::hazelcast {
+
+// An authenticated connection to one member. Requests are pipelined.
+class Member {
+ public:
+  using Listener = std::function<void(Message& event)>;
+
+  struct Hooks {
+    std::function<void(const std::string& reason)> lost;  // Must not destroy the member.
+    std::function<Task<>()> pace;                         // Optional. Awaited before reading more.
+  };
+
+  // Throws Code::unavailable, or Code::denied if the cluster has another name.
+  static Task<std::shared_ptr<Member>> open(Address address, std::string cluster, Uuid client,
+                                            Hooks hooks);
+  Member(std::unique_ptr<Connection> connection, Hooks hooks);
+
+  // Throws Code::unavailable if nothing was done, and Code::unknown_outcome if the connection is
+  // lost before the reply. `listener` gets the events that the request subscribes to.
+  Task<Message> call(const Request& request, int32_t partition = -1, Listener listener = nullptr);
+  void forget_listener(int64_t correlation) { listeners_.erase(correlation); }
+  void close(const std::string& reason);
+
+  bool is_open() const { return connection_->is_open(); }
+  const Uuid& id() const { return id_; }
+  int32_t partitions() const { return partitions_; }
+
+ private:
+  Task<> read();
+  void dispatch(Message message);
+  Task<> keep_alive();
+
+  std::unique_ptr<Connection> connection_;
+  Hooks hooks_;
+  Uuid id_{};
+  int32_t partitions_ = 0;
+  int64_t last_correlation_ = 0;
+  std::unordered_map<int64_t, Promise<Message>> waiting_;
+  std::unordered_map<int64_t, Listener> listeners_;
+  bool heard_ = false;
+  bool pacing_ = false;
+  bool closed_ = false;
+  Task<> reader_;
+  Task<> pinger_;
+};
+
+}  // namespace caravan::hazelcast
