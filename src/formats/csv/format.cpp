@@ -67,15 +67,16 @@ class CsvFormat final : public DataFormat {
 class CsvDefinition final : public FormatDefinition {
  public:
   void describe(OptionTable& table) override {
-    table.add("format", preset_,
-              {"DEFAULT", "EXCEL", "RFC4180", "TDF", "MYSQL", "INFORMIX_UNLOAD",
-               "INFORMIX_UNLOAD_CSV"},
-              "The dialect that the other options change.");
+    table.add(
+        "format", preset_,
+        {"DEFAULT", "EXCEL", "RFC4180", "TDF", "MYSQL", "INFORMIX_UNLOAD", "INFORMIX_UNLOAD_CSV"},
+        "The dialect that the other options change.");
     table.add("delimiter", delimiter_,
               "What separates fields. Unset, reading finds a comma, semicolon or tab.");
     table.add("quote", quote_.text, "The character around a field that holds a delimiter.");
     table.add("quoteDisabled", quote_.disabled, "Treats quotes as plain text.");
-    table.add("quoteMode", dialect_.quoting, {"MINIMAL", "ALL", "ALL_NON_NULL", "NON_NUMERIC", "NONE"},
+    table.add("quoteMode", dialect_.quoting,
+              {"MINIMAL", "ALL", "ALL_NON_NULL", "NON_NUMERIC", "NONE"},
               "Which fields are written in quotes.");
     table.add("escape", escape_.text, "The character that makes the next one plain.");
     table.add("escapeDisabled", escape_.disabled, "Turns off the dialect's escape character.");
@@ -116,7 +117,8 @@ class CsvDefinition final : public FormatDefinition {
     escape_.apply("escape", dialect_.escape);
     comment_.apply("commentMarker", dialect_.comment);
     if (dialect_.escape == dialect_.quote) dialect_.escape.reset();
-    if (null_text_ || null_disabled_) dialect_.null_text = null_disabled_ ? std::nullopt : null_text_;
+    if (null_text_ || null_disabled_)
+      dialect_.null_text = null_disabled_ ? std::nullopt : null_text_;
     if (record_separator_) dialect_.record_separator = with_controls(*record_separator_);
     if (separator_disabled_) dialect_.record_separator.clear();
     if (header_disabled_) dialect_.header.clear();

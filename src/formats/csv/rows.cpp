@@ -67,8 +67,8 @@ size_t Rows::checked_width() const {
   for (size_t i = names_.size(); i < fields.size(); ++i) {
     if (trim(fields[i].text).empty()) continue;
     throw scanner_
-        ->fault(fmt::format("it has {} fields, but the header names {}", fields.size(),
-                            names_.size()))
+        ->fault(
+            fmt::format("it has {} fields, but the header names {}", fields.size(), names_.size()))
         .hint("quote a field that holds the delimiter, and remove any rows above the header");
   }
   return names_.size();
