@@ -1,0 +1,1 @@
+caravan_test(languages caravan_dsl)
