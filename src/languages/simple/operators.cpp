@@ -22,10 +22,10 @@ Value loaded(const Value& value) {
   return value.kind() == Kind::stream ? Value::text(value.to_bytes()) : value;
 }
 
-bool as_flag(const Value& value) {
-  if (value.kind() == Kind::boolean) return value.to_bool();
-  return value.is_number() ? compare_numbers(value, 1) == std::strong_ordering::equal
-                           : equals_ignoring_case(value.view(), "true");
+// What a value counts as beside a boolean, where true is 1 and false is 0.
+Value as_flag(const Value& value) {
+  if (value.kind() == Kind::boolean) return value.to_bool() ? 1 : 0;
+  return value.is_number() ? value : equals_ignoring_case(value.view(), "true") ? 1 : 0;
 }
 
 // A test of two texts that null passes only against null.
@@ -189,7 +189,7 @@ std::strong_ordering compare(const Value& left, const Value& right) {
     return compare(loaded(left), loaded(right));
   }
   if (left.kind() == Kind::boolean || right.kind() == Kind::boolean) {
-    return as_flag(left) <=> as_flag(right);
+    return compare(as_flag(left), as_flag(right));
   }
   return left.to_bytes().view() <=> right.to_bytes().view();
 }

@@ -53,7 +53,8 @@ Value capitalized(Text text, Args /*args*/) {
   std::string out;
   for (const std::string_view word : split(text, ' ')) {
     if (word.data() != text.data()) out += ' ';
-    const size_t second = byte_offset(word, 1);
+    // Camel passes over a word that follows one leading space.
+    const size_t second = word.data() == text.data() + 1 ? 0 : byte_offset(word, 1);
     out.append(upper_case(word.substr(0, second))) += word.substr(second);
   }
   return out;
