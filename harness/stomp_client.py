@@ -53,7 +53,7 @@ class Client:
 
     on_connected = on_error = on_receipt
 
-    def request(self, command: str, body: str | bytes = "", **headers: object) -> None:
+    def request(self, command: str, body: str | bytes = "", /, **headers: object) -> None:
         receipt = str(next(self._numbers))
         self._link.send_frame(command, {**_spelled(headers), "receipt": receipt}, body)
         while self._answer().headers["receipt-id"] != receipt:

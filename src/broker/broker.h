@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/clock.h"
 #include "base/task.h"
 #include "broker/destination.h"
 #include "store/block_log.h"
@@ -24,6 +25,9 @@ struct BrokerOptions {
   size_t message_bytes = size_t{100} << 20;
   size_t transaction_bytes = size_t{256} << 20;
   size_t destinations = 100'000;
+
+  // While producers wait, a client that has read none of its topics for this long is disconnected.
+  Duration stall_limit = 30s;
 
   bool prioritized = false;  // Whether higher priorities overtake lower ones.
   std::string dead_letter_queue = "ActiveMQ.DLQ";

@@ -1,7 +1,7 @@
 #include <random>
 #include <set>
 
-#include "broker/users.h"
+#include "broker/front_end.h"
 #include "fixture.h"
 
 namespace caravan::broker {
@@ -119,6 +119,29 @@ TEST_F(Dispatch, AnAbandonedQueueOfFleetingMessagesBlocksNobody) {
   EXPECT_EQ(browse("q").size(), 200);
   start();
   EXPECT_EQ(browse("q"), Bodies{});
+}
+
+TEST_F(Dispatch, ASubscriberThatStopsReadingIsDroppedRatherThanBlockProducers) {
+  options = {.memory_bytes = 1 << 20, .disk_bytes = 1 << 20, .stall_limit = 50ms};
+  start();
+  const auto listener = listen({});
+  const auto client = wait(connect(listener->address(), 5s));
+  const auto accepted = wait(listener->accept());
+  Users nobody;
+  Task<> serving = serve_stomp(*accepted, *broker, nobody);
+  using namespace std::string_literals;
+  client->output() += "CONNECT\n\n\0SUBSCRIBE\ndestination:/topic/t\n\n\0"s;
+  wait(client->receive());
+  for (int i = 0; i < 400 && serving.pending(); ++i) send("topic://t", std::string(100'000, 'x'));
+  EXPECT_FALSE(serving.pending());
+  send("q", "x");
+}
+
+TEST_F(Dispatch, OneConsumerCanNameSeveralDestinations) {
+  start();
+  const auto inbox = subscribe("a,b.*,topic://t");
+  for (const char* name : {"a", "b.x", "c", "topic://t", "topic://a"}) send(name, name);
+  EXPECT_EQ(settled(*inbox), (Bodies{"a", "b.x", "topic://t"}));
 }
 
 TEST_F(Dispatch, AMessageThatCannotBeDeliveredIsDeadLetteredAndTheNextFlows) {

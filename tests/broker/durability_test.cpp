@@ -195,6 +195,23 @@ TEST_F(Durability, ATornLastBlockIsDroppedUnaided) {
   EXPECT_EQ(drain("q"), (Bodies{"first", "next"}));
 }
 
+TEST_F(Durability, TheRestOfATornWriteNeverComesBack) {
+  Bodies recovered;
+  const auto reopen_and_write = [&](const Bodies& blocks) {
+    recovered.clear();
+    const auto log = open_log();
+    wait(log->recover(
+        {}, [&](store::BlockId, const Bytes& block) { recovered.push_back(block.str()); }));
+    for (const std::string& block : blocks) log->append(Bytes(block));
+    wait(log->commit());
+  };
+  reopen_and_write({"torn", "rest"});
+  disk->flip_byte_in("torn");
+  reopen_and_write({"anew"});
+  reopen_and_write({});
+  EXPECT_EQ(recovered, Bodies{"anew"});
+}
+
 TEST_F(Durability, DamageBeforeTheEndIsANamedError) {
   start();
   for (const char* body : {"first", "second", "third"}) send("q", body);

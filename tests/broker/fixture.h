@@ -48,10 +48,14 @@ class BrokerTest : public testing::Test {
     return task.get();
   }
 
+  virtual std::unique_ptr<store::BlockLog> open_log() {
+    return store::open_journal(disk->folder(), segment_bytes);
+  }
+
   // Whatever was running ends as if it was killed.
   void start() {
     kill();
-    broker = wait(Broker::open(store::open_journal(disk->folder(), segment_bytes), options));
+    broker = wait(Broker::open(open_log(), options));
     session.emplace(*broker);
   }
 

@@ -59,6 +59,17 @@ def test_damage_in_the_journal_is_named(caravan, clean):
     assert refused.stdout.count("\n") == (2 if clean else 0)
 
 
+def test_one_damaged_checkpoint_is_survived_and_two_are_named(caravan):
+    for body in "ab":
+        caravan.run("queue", "send", "q", body)
+    journal = caravan.folder / ".caravan" / "journal"
+    (journal / "checkpoint-1").write_bytes(b"")
+    assert caravan.run("queue", "browse", "q").stdout.count("\n") == 2
+    for checkpoint in journal.glob("checkpoint-*"):
+        checkpoint.write_bytes(b"")
+    assert "damaged in" in caravan.run("queue", "list", status=1).stderr
+
+
 def test_a_large_backlog_reopens_and_drains_in_little_memory_and_frees_its_space(caravan):
     count = 400
     broker, port = start_broker(caravan)

@@ -155,12 +155,13 @@ def test_nack_dead_letters_a_persistent_message_and_drops_another(connect, name,
     client = subscribed(connect(), queue, ack="client-individual")
     client.send(queue, "fleeting", persistent="false", test=name)
     client.send(queue, "kept", test=name, expires=soon(60_000))
-    for original in [client.receive(), client.receive()]:
-        client.ack(original, "NACK")
+    originals = {message.body: message for message in [client.receive(), client.receive()]}
+    for body in [b"fleeting", b"kept"]:
+        client.ack(originals[body], "NACK")
     letter = subscribed(connect(), DEAD_LETTERS, selector=f"test = '{name}'").receive()
     assert letter.body == b"kept"
     assert letter.headers["original-destination"] == queue
-    assert letter.headers["message-id"] == original.headers["message-id"]
+    assert letter.headers["message-id"] == originals[b"kept"].headers["message-id"]
     assert letter.headers["expires"] == "0"
     assert client.is_quiet()
 

@@ -75,6 +75,7 @@ class Ledger {
 
   bool has_room() const;
   Signal& room() { return room_; }
+  uint64_t entries() const { return entries_; }
   uint64_t bytes_freed() const { return bytes_freed_; }
 
   // Writes the checkpoint.

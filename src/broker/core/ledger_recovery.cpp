@@ -32,6 +32,12 @@ uint64_t get_change(binary::LittleReader& in, uint64_t from) {
   return change % 2 == 0 ? from + change / 2 : from - change / 2 - 1;
 }
 
+// Numbers are handed out in order, so the next must lie beyond every one that is stored.
+void count_past(uint64_t& next, uint64_t used) {
+  if (used > INT64_MAX) throw Error(Code::corrupt, "the journal has an impossible number");
+  next = std::max(next, used + 1);
+}
+
 void describe_entries(binary::LittleWriter& out, Index& index) {
   Entry last;
   for (const Entry& entry : index) {
@@ -75,8 +81,8 @@ void Ledger::describe(binary::LittleWriter& out) {
 }
 
 void Ledger::restore(binary::LittleReader& in) {
-  next_sequence_ = in.get<uint64_t>();
-  next_shelf_ = in.get<uint64_t>();
+  count_past(next_sequence_, in.get<uint64_t>() - 1);
+  count_past(next_shelf_, in.get<uint64_t>() - 1);
   for (auto count = in.get<uint32_t>(); count > 0; --count) {
     std::string name(in.sized<uint32_t>());
     note_producer(std::move(name), in.get<int64_t>());
@@ -131,7 +137,7 @@ void Ledger::replay_message(Page page, binary::LittleReader& in) {
     if (found == shelves_.end()) throw Error(Code::corrupt, "the journal adds to an unknown queue");
     recover_entry(found->second, entry);
   }
-  next_sequence_ = std::max(next_sequence_, entry.sequence + 1);
+  count_past(next_sequence_, entry.sequence);
 }
 
 Shelf& Ledger::recover_shelf(uint64_t id, std::string_view definition) {
@@ -139,7 +145,7 @@ Shelf& Ledger::recover_shelf(uint64_t id, std::string_view definition) {
   shelf.id = id;
   shelf.definition = definition;
   shelf.declared = true;
-  next_shelf_ = std::max(next_shelf_, id + 1);
+  count_past(next_shelf_, id);
   return shelf;
 }
 
@@ -148,6 +154,7 @@ void Ledger::recover_entry(Shelf& shelf, Entry entry) {
   if (entry.page == 0 || (index.size() > 0 && (index.end() - 1)->sequence >= entry.sequence)) {
     throw Error(Code::corrupt, "the journal has messages out of order");
   }
+  count_past(next_sequence_, entry.sequence);
   entry.durable = true;
   push(shelf, entry);
 }

@@ -11,16 +11,20 @@ namespace {
 constexpr uint64_t extents_between = 4;
 constexpr uint64_t sizes_between = 8;
 
+constexpr size_t bytes_an_entry = 8;  // In a checkpoint, usually fewer.
 constexpr size_t moves_at_once = 64;
 constexpr size_t bytes_at_once = size_t{4} << 20;
 
 }  // namespace
 
 Task<> Reclaimer::run() {
+  Clock::time_point eager_until;
   while (!log_.failure()) {
     const uint64_t due =
         std::max(extents_between * log_.extent_bytes(), sizes_between * checkpoint_bytes_);
-    bool pause = churn() > 0 && is_disk_full();
+    // A disk that has just been full gets back what it can at once, a few times a second.
+    if (churn() > 0 && is_disk_full()) eager_until = Clock::now() + 1min;
+    bool pause = churn() > 0 && Clock::now() < eager_until;
     if (!pause && churn() < due) {
       co_await log_.progress().wait();
       continue;
@@ -60,11 +64,13 @@ bool Reclaimer::is_disk_full() {
 
 Task<> Reclaimer::checkpoint() {
   std::pair<uint64_t, uint64_t> covered;
-  checkpoint_bytes_ = co_await log_.checkpoint([&](binary::LittleWriter& out) {
-    covered = {log_.bytes_added(), ledger_.bytes_freed()};
-    ledger_.describe(out);
-    return measure_extents();
-  });
+  checkpoint_bytes_ = co_await log_.checkpoint(
+      [&](binary::LittleWriter& out) {
+        covered = {log_.bytes_added(), ledger_.bytes_freed()};
+        ledger_.describe(out);
+        return measure_extents();
+      },
+      ledger_.entries() * bytes_an_entry);
   std::tie(added_, freed_) = covered;
 }
 

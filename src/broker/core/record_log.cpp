@@ -195,11 +195,12 @@ Task<std::vector<Bytes>> RecordLog::read(std::vector<Page> pages) {
   co_return found;
 }
 
-Task<size_t> RecordLog::checkpoint(Describe describe) {
+Task<size_t> RecordLog::checkpoint(Describe describe, size_t expected_bytes) {
   co_await yield();  // The caller may be in the middle of something atomic.
   if (failure_) throw *failure_;
   end_batch();
   std::string state;
+  state.reserve(expected_bytes);  // Growing would briefly hold it twice.
   binary::LittleWriter out(state);
   out.put<uint32_t>(version);
   std::vector<store::Extent> live = describe(out);

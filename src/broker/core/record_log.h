@@ -47,7 +47,7 @@ class RecordLog {
   // Saves what `describe` writes, which sums up every record so far, and drops the extents that
   // are not in the sorted list that it returns. Gives the checkpoint's size.
   using Describe = std::function<std::vector<store::Extent>(binary::LittleWriter&)>;
-  Task<size_t> checkpoint(Describe describe);
+  Task<size_t> checkpoint(Describe describe, size_t expected_bytes);
 
   uint64_t extent_bytes() const { return limits_.extent_bytes; }
   uint64_t bytes_added() const { return bytes_added_; }  // Replayed ones too.

@@ -278,6 +278,7 @@ class Conversation {
     Subscription& made = subscriptions_[++last_subscription_];
     made.number = last_subscription_;
     made.id = id;
+    made.ends_with_client = !options.destination.is_queue() && options.durable_name.empty();
     made.destination = frame.get("destination");
     if (ack != "auto")
       made.ack = ack == "client" ? Subscription::Ack::cumulative : Subscription::Ack::individual;
@@ -327,7 +328,13 @@ class Conversation {
   }
 
   Task<> resume_when_drained() {
-    co_await connection_.drain(unsent_deliveries / 2);
+    Task<> draining = connection_.drain(unsent_deliveries / 2);
+    while (!co_await ends_within(draining, broker_.options().stall_limit)) {
+      const auto hoards = [](const auto& one) { return one.second.ends_with_client; };
+      if (!broker_.has_room() && std::ranges::any_of(subscriptions_, hoards)) {
+        drop("it has stopped reading its topics, and the broker is full");
+      }
+    }
     largest_delivery_ = 0;
     for (auto& [number, subscription] : subscriptions_) subscription.consumer->resume();
   }

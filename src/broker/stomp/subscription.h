@@ -26,6 +26,7 @@ struct Subscription {
   std::string destination;
   Ack ack = Ack::automatic;
   bool flows = false;
+  bool ends_with_client = false;  // Its waiting messages do.
   std::unordered_multimap<std::string, uint64_t> tags;
   size_t forget_at = 1024;
   std::unique_ptr<Consumer> consumer;
