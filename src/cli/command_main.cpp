@@ -11,6 +11,7 @@ void add_check_command(const Command& parent);
 void add_password_command(const Command& parent);
 void add_queue_command(const Command& parent);
 void add_reference_command(const Command& parent);
+void add_reindex_command(const Command& parent);
 void add_run_command(const Command& parent);
 
 int command_main(int argc, char** argv, const Registry& registry) {
@@ -23,6 +24,7 @@ int command_main(int argc, char** argv, const Registry& registry) {
   add_check_command(root);
   add_broker_command(root);
   add_queue_command(root);
+  add_reindex_command(root);
   add_password_command(root);
   add_reference_command(root);
   return root.run(argc, argv);

@@ -10,6 +10,7 @@ void add_hazelcast_component(Catalog& catalog);
 void add_jms_component(Catalog& catalog);
 void add_log_component(Catalog& catalog);
 void add_mock_component(Catalog& catalog);
+void add_search_components(Catalog& catalog);
 void add_seda_component(Catalog& catalog);
 void add_stream_component(Catalog& catalog);
 void add_timer_component(Catalog& catalog);
@@ -22,6 +23,7 @@ void add_components(Catalog& catalog) {
   add_jms_component(catalog);
   add_log_component(catalog);
   add_mock_component(catalog);
+  add_search_components(catalog);
   add_seda_component(catalog);
   add_stream_component(catalog);
   add_timer_component(catalog);

@@ -70,7 +70,8 @@ void RouteCompiler::with_endpoint(const Node& endpoint, Option::Side side,
 }
 
 StepPtr RouteCompiler::producer(const Node& endpoint) {
-  endpoint_ = display_uri(endpoint);
+  const std::string shown = display_uri(endpoint);
+  endpoint_ = shown;
   plan_->waits = true;
   plan_->uses.push_back(endpoint_);
   StepPtr built;
@@ -81,6 +82,7 @@ StepPtr RouteCompiler::producer(const Node& endpoint) {
       throw error(Code::bad_config, "{} can be used only in `from`", endpoint.name);
     }
   });
+  endpoint_ = shown;  // The producer may have used it up on a handled() step of its own.
   return built;
 }
 

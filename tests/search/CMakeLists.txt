@@ -1,0 +1,1 @@
+caravan_test(search caravan_clients)
