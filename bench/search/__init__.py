@@ -191,7 +191,11 @@ def _route(trial: _Trial, case: str) -> Iterator[Row]:
 def _node() -> Iterator[Search]:
     started = _NODE.start()
     try:
-        yield Search(_NODE.port)
+        # Tracking would add a header for each page to the reply to _reindex.
+        untracked = {"persistent": {"task_resource_tracking.enabled": False}}
+        server = Search(_NODE.port)
+        server.call("PUT", "/_cluster/settings", untracked)
+        yield server
     finally:
         if started:
             _NODE.kill()

@@ -164,11 +164,8 @@ def test_one_rejected_document_of_a_group_is_parked_alone_and_replays(
     assert [json.loads(parked["body"]) for parked in routes.parked()] == [lines[1]]
 
     server.call("DELETE", f"/{index}")
-    running = caravan.start("run", "route.yaml")
-    running.wait_for_log("started|running")
     caravan.run("queue", "replay", "caravan.failed")
-    running.close_input()
-    assert running.wait() == 0
+    routes.run([], *steps)
     assert server.documents(index) == {"b": lines[1]}
 
 

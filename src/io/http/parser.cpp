@@ -11,7 +11,8 @@ namespace {
 namespace beast = boost::beast::http;
 using Parser = beast::response_parser<beast::string_body>;
 
-constexpr size_t longest_header = size_t{64} << 10;
+// OpenSearch may add a header for each shard that it searched.
+constexpr size_t longest_header = size_t{1} << 20;
 
 // Gives the parser all that it will take of the input.
 void feed(Parser& parser, Connection& connection, size_t limit) {
