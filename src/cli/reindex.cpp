@@ -93,11 +93,11 @@ Task<std::string> copy(search::ReindexOptions options, search::ReindexProgress& 
 
 int reindex(ReindexArguments& arguments) {
   search::ReindexOptions& options = arguments.options;
-  if (options.readers == 0 || options.bulk.requests == 0 || options.bulk.bytes == 0 ||
+  if (options.bulk.requests == 0 || options.bulk.bytes == 0 ||
       arguments.stall_seconds == 0)
     throw Error(
         Code::bad_config,
-        "--slices, --bulk-requests, --bulk-bytes and --max-stall-seconds must be at least 1");
+        "--bulk-requests, --bulk-bytes and --max-stall-seconds must be at least 1");
   options.state_folder = files::join(arguments.data_dir, "reindex");
   options.longest_stall =
       std::chrono::seconds(std::min<uint64_t>(arguments.stall_seconds, 1'000'000'000));
@@ -132,7 +132,7 @@ void add_reindex_command(const Command& parent) {
   command.option("--rate", options.rate, "N", "The most documents a second; 0 is no limit.");
   command.flag("--dry-run", options.dry_run, "Say what would be copied, and change nothing.");
   command.option("--slices", options.readers, "N",
-                 "How many slices of the source to read at once.");
+                 "How many slices of the source to read at once; 0 is one a shard, up to four.");
   command.option("--bulk-requests", options.bulk.requests, "N", "Bulk requests under way at once.");
   command.option("--bulk-bytes", options.bulk.bytes, "N", "The size of a full bulk request.");
   command.option("--max-stall-seconds", arguments.stall_seconds, "S",

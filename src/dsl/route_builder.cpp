@@ -16,7 +16,7 @@ struct Steps::Draft {
   // Gives an object a name that the model can refer to.
   template <class T>
   std::string name(std::shared_ptr<T> object) {
-    std::string made = fmt::format("(native {})", ++named);
+    std::string made = fmt::format("native-{}", ++named);
     bindings.emplace_back(
         [made, object = std::move(object)](Registry& registry) { registry.bind<T>(made, object); });
     return made;

@@ -1,6 +1,7 @@
 #include "clients/search/bulk_writer.h"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 #include "base/error.h"
 #include "base/json.h"
@@ -59,6 +60,10 @@ Task<int64_t> quorum_of(Client& client, Bytes index) {
   co_return copies > 2 ? copies / 2 + 1 : 1;
 }
 
+Written failed(int status, const Error& failure, Value reply = {}) {
+  return {status, std::make_shared<const Error>(failure), std::move(reply)};
+}
+
 Error rejection(const Write& write, const Error& reason) {
   return error(Code::bad_message, "{} rejected document '{}': {}", printable(write.index),
                printable(write.id), reason.message());
@@ -73,13 +78,18 @@ struct BulkWriter::Item {
   Callback callback;
   Promise<Written> promise;
   std::string action = action_line(write);
-  std::string key;  // In lines_; empty for a new document.
+  size_t key = 0;  // In lines_; 0 for a new document.
+  ItemPtr next;  // The write to the same document that must follow this.
   int attempts = 0;
   int faults = 0;
 };
 
+// For each document with a write under way, the last write that waits. Keys are hashes of ids: two
+// that collide only take turns, and two names of one index share a line.
+struct BulkWriter::Lines : boost::unordered_flat_map<size_t, Item*> {};
+
 BulkWriter::BulkWriter(Client& client, BulkLimits limits)
-    : client_(client),
+    : client_(client), lines_(std::make_unique<Lines>()),
       batcher_({.items = 10'000, .bytes = limits.bytes, .in_flight = limits.requests},
                [this](Items& batch) { return send(batch); }) {}
 
@@ -100,13 +110,14 @@ Task<> BulkWriter::settled() {
   while (unsettled_ > 0) co_await emptied_.wait();
 }
 
-// Lines go by id alone, since two names may be aliases of one index.
 void BulkWriter::admit(ItemPtr item) {
   ++unsettled_;
   if (item->write.action != Action::create) {
-    item->key = item->write.id.view();
-    const auto [line, first] = lines_.try_emplace(item->key);
-    if (!first) return line->second.push_back(std::move(item));
+    item->key = TextHash()(item->write.id) | 1;
+    if (Item* last = std::exchange((*lines_)[item->key], item.get())) {
+      last->next = std::move(item);
+      return;
+    }
   }
   enqueue(std::move(item));
 }
@@ -183,7 +194,7 @@ Task<> BulkWriter::send_alike(std::span<ItemPtr> items) {
     co_await send_alike(items.subspan(items.size() / 2));
   } else if (status == 413 || status == 400) {
     const Error reason = rejection(items[0]->write, *failure);
-    settle(std::move(items[0]), {status, reason});
+    settle(std::move(items[0]), failed(status, reason));
   } else {
     // Any other failure of a whole request is no document's fault.
     const bool may_have_run = failure->code() == Code::unknown_outcome || status / 100 == 2 ||
@@ -193,7 +204,7 @@ Task<> BulkWriter::send_alike(std::span<ItemPtr> items) {
                              .as(failure->java_class());
     for (ItemPtr& item : items) {
       if (may_have_run && !item->write.repeatable) {
-        settle(std::move(item), {status, Error(Code::unknown_outcome, failure->message())});
+        settle(std::move(item), failed(status, {Code::unknown_outcome, failure->message()}));
       } else {
         retry(std::move(item), outage, status == 429 ? attempts_when_busy : may_have_run ? 2 : 1);
       }
@@ -215,11 +226,11 @@ void BulkWriter::judge(ItemPtr item, const Value& reply) {
 
   const Error failure = refusal(status, reason_of(reply["error"]));
   if (status >= 500 && !write.repeatable)
-    return settle(std::move(item), {status, Error(Code::unknown_outcome, failure.message())});
+    return settle(std::move(item), failed(status, {Code::unknown_outcome, failure.message()}));
   if (failure.code() != Code::bad_message || (status == 500 && ++item->faults < most_faults))
     return retry(std::move(item), failure, failure.code() == Code::denied ? 1 : attempts_when_busy);
   const Error reason = rejection(write, failure);
-  settle(std::move(item), {status, reason, reply});
+  settle(std::move(item), failed(status, reason, reply));
 }
 
 void BulkWriter::retry(ItemPtr item, const Error& failure, int most_attempts) {
@@ -247,10 +258,10 @@ void BulkWriter::resend() {
 Task<> BulkWriter::give_up() {
   co_await yield();
   while (!failing_.empty()) {
-    const auto failed = std::exchange(failing_, {});
-    for (const auto& [item, failure] : failed) report(*item, {.error = failure});
+    const auto hopeless = std::exchange(failing_, {});
+    for (const auto& [item, failure] : hopeless) report(*item, failed(0, failure));
     co_await yield();
-    for (const auto& [item, failure] : failed) {
+    for (const auto& [item, failure] : hopeless) {
       ItemPtr next = successor(*item);
       if (!next) continue;
       if (next->write.waits_out) {
@@ -269,16 +280,9 @@ void BulkWriter::report(Item& item, const Written& written) {
   if (--unsettled_ == 0) emptied_.wake_all();
 }
 
-BulkWriter::ItemPtr BulkWriter::successor(const Item& item) {
-  if (item.key.empty()) return nullptr;
-  const auto line = lines_.find(item.key);
-  if (line->second.empty()) {
-    lines_.erase(line);
-    return nullptr;
-  }
-  ItemPtr next = std::move(line->second.front());
-  line->second.pop_front();
-  return next;
+BulkWriter::ItemPtr BulkWriter::successor(Item& item) {
+  if (item.key != 0 && !item.next) lines_->erase(item.key);
+  return std::move(item.next);
 }
 
 void BulkWriter::settle(ItemPtr item, const Written& written) {

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <list>
 #include <optional>
-#include <unordered_map>
 
 #include "clients/search/client.h"
 #include "flow/backoff.h"
@@ -37,13 +35,13 @@ struct Written {
   int status = 0;  // The item's own: 404 for removing nothing, 409 for a stale version.
   // `bad_message` if the server rejected it. `unavailable` or `denied` unless it waits those out.
   // `unknown_outcome` unless it is repeatable.
-  std::optional<Error> error;
+  std::shared_ptr<const Error> error;
   Value reply;  // The server's whole item, if that was wanted.
 };
 
 struct BulkLimits {
   size_t bytes = size_t{1} << 20;  // In a request, unless one document is larger.
-  size_t requests = 3;             // Under way at once.
+  size_t requests = 2;             // Under way at once.
 };
 
 // Sends the writes that are waiting together, in bulk requests, and settles each one alone. Writes
@@ -67,6 +65,7 @@ class BulkWriter {
 
  private:
   struct Item;
+  struct Lines;
   using ItemPtr = std::unique_ptr<Item>;
   using Items = std::vector<ItemPtr>;
 
@@ -78,14 +77,13 @@ class BulkWriter {
   void judge(ItemPtr item, const Value& reply);
   void retry(ItemPtr item, const Error& failure, int most_attempts);
   void report(Item& item, const Written& written);
-  ItemPtr successor(const Item& item);
+  ItemPtr successor(Item& item);
   void settle(ItemPtr item, const Written& written);
   Task<> give_up();
   void resend();
 
   Client& client_;
-  // For each document with a write under way, the writes that must follow it.
-  std::unordered_map<std::string, std::list<ItemPtr>> lines_;
+  std::unique_ptr<Lines> lines_;
   size_t unsettled_ = 0;
   size_t retried_ = 0;  // Of those, the ones that have failed before.
   Signal emptied_;

@@ -129,7 +129,8 @@ class Producer final : public Step {
     }
   }
 
-  Task<> write_one(Call call, Operation operation) {
+  // Not a coroutine, so that a waiting message keeps only a small frame.
+  Task<> write_one(const Call& call, Operation operation) {
     Exchange& exchange = call.exchange;
     Write write = draft(call);
     write.index = call.index();
@@ -146,7 +147,11 @@ class Producer final : public Step {
       write.wants_reply = options_.is_eshttp() && !write.waits_out;
     }
     Value id = Value::text(write.id);
-    const Written written = co_await cluster_->writer().write(std::move(write));
+    return conclude(exchange, operation, number, std::move(id), cluster_->writer().write(std::move(write)));
+  }
+
+  Task<> conclude(Exchange& exchange, Operation operation, uint64_t number, Value id, Task<Written> writing) {
+    const Written written = co_await writing;
     if (written.error && operation == Operation::index) fail(exchange, *written.error, number);
     if (written.error) throw as_outage_if_denied(*written.error);
 
@@ -159,7 +164,7 @@ class Producer final : public Step {
     }
   }
 
-  static Task<Written> refused(Error failure) { co_return Written{.error = std::move(failure)}; }
+  static Task<Written> refused(Error failure) { co_return Written{.error = std::make_shared<const Error>(std::move(failure))}; }
 
   Task<> write_all(Call call) {
     Exchange& exchange = call.exchange;
@@ -193,7 +198,7 @@ class Producer final : public Step {
       }
     }
 
-    std::optional<Error> outage;
+    std::shared_ptr<const Error> outage;
     std::vector<std::pair<size_t, Error>> rejected;
     for (size_t i = 0; i < writes.size(); ++i) {
       const Written written = co_await writes[i];

@@ -155,7 +155,7 @@ class FileSource final : public Source {
     const Value saved = load_versioned(definition_path(name));
     co_return Survey{
         fmt::format("{}@{}.{}", status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec),
-        saved.is_null() ? Map() : saved["index"], documents, lines.number(), true};
+        saved.is_null() ? Map() : saved["index"], documents, lines.number()};
   }
 
   Task<uint64_t> count() override { co_return Lines(name).count_rest(); }

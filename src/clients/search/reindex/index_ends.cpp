@@ -9,7 +9,7 @@
 namespace caravan::search {
 namespace {
 
-constexpr size_t page_bytes = size_t{1} << 20;
+constexpr size_t page_bytes = size_t{512} << 10;
 
 // Settings that describe one index's own history, place or state.
 bool belongs_to_original(std::string_view setting) {
@@ -133,6 +133,8 @@ class IndexSource final : public Source {
     Survey survey{Index::identity(indices), definition_of(indices.begin()->value),
                   co_await count()};
     for (const auto& [unused, index] : indices) {
+      const Value shards = index["settings"]["index.number_of_shards"];
+ survey.shards += shards.is_null() ? 1 : shards.to_integer();
       if (index["mappings"] != survey.definition["mappings"]) survey.definition = {};
     }
 
@@ -145,7 +147,7 @@ class IndexSource final : public Source {
     if (!newest.empty()) {
       survey.positions =
           std::max<int64_t>(Value::from_json(newest[0].sort).to_list()[0].to_integer() + 1, 0);
-      page_size_ = std::clamp<size_t>(page_bytes * newest.size() / sampled.body.size(), 1, 2500);
+      page_size_ = std::clamp<size_t>(page_bytes * newest.size() / sampled.body.size(), 1, 1000);
     }
     for (const auto& [unused, index] : indices) {
       if (const Value most = index["settings"]["index.max_result_window"]; !most.is_null())

@@ -18,9 +18,10 @@ constexpr uint64_t most_slices = 4096;
 // A slice that keeps failing for a reason other than an outage is not tried for ever.
 constexpr int most_failures = 4;
 
-// Small enough that a kill costs little, and large enough that opening one costs nothing.
+// Small enough that a kill costs little, yet many pages long: the server fetches neighbouring
+// documents several times faster than scattered ones, and the pages at a slice's edges are scattered.
 uint64_t slices_for(uint64_t documents) {
-  const uint64_t each = std::clamp<uint64_t>(documents / 16, 1000, 100'000);
+  const uint64_t each = std::clamp<uint64_t>(documents / 5, 1000, 100'000);
   return std::min((documents + each - 1) / each, most_slices);
 }
 
@@ -116,7 +117,8 @@ class Copy {
   // The open-ended slice goes last, as it has the newest versions of what changed meanwhile.
   Task<> copy_and_prove() {
     last_moved_ = next_page_at_ = Clock::now();
-    const uint64_t readers = survey_.ordered || target_->appends() ? 1 : options_.readers;
+    uint64_t readers = options_.readers > 0 ? options_.readers : std::min<uint64_t>(survey_.shards, 4);
+    if (survey_.shards == 0 || target_->appends()) readers = 1;
     for (uint64_t number = 0; number < state_.slices; ++number) {
       if (state_.done.contains(number)) continue;
       co_await reading_.join(readers - 1);
