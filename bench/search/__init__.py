@@ -164,7 +164,12 @@ def _route(trial: _Trial, case: str) -> Iterator[Row]:
 
     few = trial.count // 50
     whole, part = properties(trial.count), properties(few)
-    ours = [CARAVAN, "run", _HERE / "single.yaml", *(f"--property={k}={v}" for k, v in whole.items())]
+    ours = [
+        CARAVAN,
+        "run",
+        _HERE / "single.yaml",
+        *(f"--property={k}={v}" for k, v in whole.items()),
+    ]
     grouped = Job(_HERE / "grouped.yaml", trial.count // 2000, "bulks", whole)
     with Camel(["org.apache.camel:camel-opensearch:4.17.0"]) as camel:
         results = trial.medians(

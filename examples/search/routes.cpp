@@ -37,11 +37,13 @@ void index_posts(RouteBuilder& routes, const std::string& cluster, const std::st
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 3 && argc != 4) throw Error(Code::bad_config, "usage: example-search-routes PORT [FROM] TO");
+  if (argc != 3 && argc != 4)
+    throw Error(Code::bad_config, "usage: example-search-routes PORT [FROM] TO");
   const std::string cluster = std::string("eshttp://elasticsearch?ip=localhost&port=") + argv[1];
   Context context;
   context.add_routes([&](RouteBuilder& routes) {
-    argc == 4 ? copy_index(routes, cluster, argv[2], argv[3]) : index_posts(routes, cluster, argv[2]);
+    argc == 4 ? copy_index(routes, cluster, argv[2], argv[3])
+              : index_posts(routes, cluster, argv[2]);
   });
   return context.run().ok() ? 0 : 1;
 } catch (const Error& error) {

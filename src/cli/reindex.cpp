@@ -93,11 +93,9 @@ Task<std::string> copy(search::ReindexOptions options, search::ReindexProgress& 
 
 int reindex(ReindexArguments& arguments) {
   search::ReindexOptions& options = arguments.options;
-  if (options.bulk.requests == 0 || options.bulk.bytes == 0 ||
-      arguments.stall_seconds == 0)
-    throw Error(
-        Code::bad_config,
-        "--bulk-requests, --bulk-bytes and --max-stall-seconds must be at least 1");
+  if (options.bulk.requests == 0 || options.bulk.bytes == 0 || arguments.stall_seconds == 0)
+    throw Error(Code::bad_config,
+                "--bulk-requests, --bulk-bytes and --max-stall-seconds must be at least 1");
   options.state_folder = files::join(arguments.data_dir, "reindex");
   options.longest_stall =
       std::chrono::seconds(std::min<uint64_t>(arguments.stall_seconds, 1'000'000'000));

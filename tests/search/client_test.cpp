@@ -46,17 +46,23 @@ TEST(BulkWriter, SendsExternalVersionsAndCountsAStaleOneAsDone) {
     const auto listener = listen({});
     Client client({.nodes = {listener->address()}});
     BulkWriter writer(client, {});
-    Task<Written> stale = writer.write({.index = Bytes("i"), .id = Bytes("1"), .document = Bytes("{\n}"), .version = 5});
-    Task<Written> removed = writer.write({.action = Write::Action::remove, .index = Bytes("i"), .id = Bytes("2"), .version = 6});
+    Task<Written> stale = writer.write(
+        {.index = Bytes("i"), .id = Bytes("1"), .document = Bytes("{\n}"), .version = 5});
+    Task<Written> removed = writer.write(
+        {.action = Write::Action::remove, .index = Bytes("i"), .id = Bytes("2"), .version = 6});
 
     const auto connection = co_await listener->accept();
     const std::string body =
-        R"({"index":{"_index":"i","_id":"1","version":5,"version_type":"external_gte"}})" "\n{ }\n"
-        R"({"delete":{"_index":"i","_id":"2","version":6,"version_type":"external_gte"}})" "\n";
-    while (connection->input().find("delete") == std::string_view::npos) co_await connection->receive();
+        R"({"index":{"_index":"i","_id":"1","version":5,"version_type":"external_gte"}})"
+        "\n{ }\n"
+        R"({"delete":{"_index":"i","_id":"2","version":6,"version_type":"external_gte"}})"
+        "\n";
+    while (connection->input().find("delete") == std::string_view::npos)
+      co_await connection->receive();
     EXPECT_TRUE(connection->input().ends_with(body)) << connection->input();
-    connection->output() = "HTTP/1.1 200 OK\r\n\r\n"
-                           R"({"items":[{"index":{"status":409}},{"delete":{"status":404}}]})";
+    connection->output() =
+        "HTTP/1.1 200 OK\r\n\r\n"
+        R"({"items":[{"index":{"status":409}},{"delete":{"status":404}}]})";
     co_await connection->finish(1s);
     EXPECT_FALSE((co_await stale).error);
     EXPECT_FALSE((co_await removed).error);

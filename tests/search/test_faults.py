@@ -92,7 +92,9 @@ def test_a_refused_request_is_held_and_not_dropped(routes, proxy, opensearch, in
 def test_a_lost_reply_makes_no_second_document(routes, proxy, opensearch, index, grouped, after):
     front = proxy(first(4, lose_reply))
     steps = [eshttp(front, "BULK_INDEX" if grouped else "INDEX", index), *after]
-    routes.run(numbered(10).values(), *([aggregate("BulkIndexStrategy", 5, *steps)] if grouped else steps))
+    routes.run(
+        numbered(10).values(), *([aggregate("BulkIndexStrategy", 5, *steps)] if grouped else steps)
+    )
     assert numbers_in(opensearch, index) == list(range(10))
 
 
@@ -139,7 +141,11 @@ def test_a_server_killed_under_load_loses_and_doubles_nothing(
     opensearch.create(f"{index}-from")
     opensearch.load(f"{index}-from", numbered(10_000))
     caravan.write("in/lines", "".join(f'{{"n": {n}}}\n' for n in range(30_000)))
-    split = {"tokenize": "\n", "streaming": True, "steps": [{"to": eshttp(opensearch, "INDEX", index)}]}
+    split = {
+        "tokenize": "\n",
+        "streaming": True,
+        "steps": [{"to": eshttp(opensearch, "INDEX", index)}],
+    }
     ends = (f"{opensearch.url}/{index}-{end}" for end in ("from", "to"))
     copying = caravan.start("reindex", *ends, "--rate=4000", "--data-dir=copy")
     wait_until(lambda: opensearch.count(f"{index}-to") > 0, "the copy to begin")
@@ -253,7 +259,13 @@ def test_gzip_and_sniffing_work_on_the_real_servers(routes, server, index):
 
 @pytest.mark.parametrize(
     ("level", "replicas", "sent"),
-    [("DEFAULT", 0, ""), ("ONE", 0, "1"), ("ALL", 0, "all"), ("QUORUM", 1, "1"), ("QUORUM", 3, "3")],
+    [
+        ("DEFAULT", 0, ""),
+        ("ONE", 0, "1"),
+        ("ALL", 0, "all"),
+        ("QUORUM", 1, "1"),
+        ("QUORUM", 3, "3"),
+    ],
 )
 def test_consistency_level_is_sent_as_active_shards(
     routes, proxy, opensearch, index, level, replicas, sent
@@ -267,7 +279,9 @@ def test_consistency_level_is_sent_as_active_shards(
 @pytest.fixture
 def tls(tmp_path):
     """A server's context, whose certificate is cert.pem and names 127.0.0.1 alone."""
-    command = "openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
+    command = (
+        "openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
+    )
     names = ["-addext", "subjectAltName=IP:127.0.0.1"]
     subprocess.run([*command.split(), *names], cwd=tmp_path, check=True, capture_output=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -290,7 +304,9 @@ def test_logins_over_tls(routes, proxy, opensearch, index, tls, login, scheme, p
     assert opensearch.count(index) == 1
 
 
-def test_reindex_verifies_the_certificate_and_shows_no_password(caravan, proxy, opensearch, index, tls):
+def test_reindex_verifies_the_certificate_and_shows_no_password(
+    caravan, proxy, opensearch, index, tls
+):
     opensearch.load(index, numbered(1))
     front = proxy(tls=tls)
 

@@ -119,23 +119,23 @@ def test_a_scan_gives_each_match_once_and_frees_its_cursor(routes, proxy, server
 
 @pytest.mark.parametrize("way", ["single", "bulk", "camel"])
 def test_a_copy_keeps_the_routing_that_children_need(routes, opensearch, index, way):
-    join = {"_routing": {"required": True}}
-    for name in (index, f"{index}-copy"):
+    join, copy = {"_routing": {"required": True}}, f"{index}-copy"
+    for name in (index, copy):
         opensearch.create(name, join, number_of_shards=3)
     action = '{{"index":{{"_id":"{0}","routing":"parent {0}"}}}}'.format
     opensearch.bulk(index, (line for n in range(20) for line in (action(n), "{}")))
     assert opensearch.count(index) == 20
     sink = {
-        "single": eshttp(opensearch, "INDEX", f"{index}-copy", preserveIds=True),
+        "single": eshttp(opensearch, "INDEX", copy, preserveIds=True),
         "bulk": aggregate(
             "BulkReindexStrategy",
             7,
-            eshttp(opensearch, "BULK_INDEX", f"{index}-copy", preserveIds=True),
+            eshttp(opensearch, "BULK_INDEX", copy, preserveIds=True),
         ),
-        "camel": f"opensearch:c?hostAddresses={opensearch.url}&operation=Index&indexName={index}-copy",
+        "camel": f"opensearch:c?hostAddresses={opensearch.url}&operation=Index&indexName={copy}",
     }[way]
     routes.run([], sink, source=eshttp(opensearch, "SCAN_SCROLL", index))
-    copied = {hit["_id"]: hit["_routing"] for hit in opensearch.hits(f"{index}-copy")}
+    copied = {hit["_id"]: hit["_routing"] for hit in opensearch.hits(copy)}
     assert copied == {str(n): f"parent {n}" for n in range(20)}
 
 
@@ -216,7 +216,9 @@ def run_example(caravan, way, name, port, *indices, stdin=""):
         properties = [f"--property={key}={value}" for key, value in [("port", port), *values]]
         caravan.run("run", EXAMPLES / f"{name}.yaml", *properties, stdin=stdin)
         return
-    with Process([BUILD / "bin" / "example-search-routes", port, *indices], cwd=caravan.folder) as program:
+    with Process(
+        [BUILD / "bin" / "example-search-routes", port, *indices], cwd=caravan.folder
+    ) as program:
         program.write(stdin)
         program.close_input()
         assert program.wait() == 0, program.stderr

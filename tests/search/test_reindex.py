@@ -117,7 +117,9 @@ def test_a_killed_copy_goes_on_where_it_was(caravan, proxy, opensearch, index, c
     documents, front = numbered(5000), proxy()
     source, target = f"{opensearch.url}/{index}", f"{front.url}/{copy}"
     if way == "file to index":
-        source = caravan.write("in.jsonl", "".join(f"{json.dumps(d)}\n" for d in documents.values()))
+        source = caravan.write(
+            "in.jsonl", "".join(f"{json.dumps(d)}\n" for d in documents.values())
+        )
     else:
         opensearch.load(index, documents)
     if way == "index to file":
@@ -155,7 +157,9 @@ def test_progress_is_forgotten_when_the_target_is_replaced(caravan, opensearch, 
 
 def test_counts_that_disagree_fail_the_copy(caravan, proxy, opensearch, index, copy):
     opensearch.load(index, numbered(10))
-    front = proxy(lambda r: r.forward_items(lambda m, _: m["_id"] == "3" and 201) if r.is_bulk else None)
+    front = proxy(
+        lambda r: r.forward_items(lambda m, _: m["_id"] == "3" and 201) if r.is_bulk else None
+    )
     result = caravan.run("reindex", f"{opensearch.url}/{index}", f"{front.url}/{copy}", status=1)
     assert "10 documents were copied, but the target has 9" in result.stderr
 

@@ -79,7 +79,7 @@ struct BulkWriter::Item {
   Promise<Written> promise;
   std::string action = action_line(write);
   size_t key = 0;  // In lines_; 0 for a new document.
-  ItemPtr next;  // The write to the same document that must follow this.
+  ItemPtr next;    // The write to the same document that must follow this.
   int attempts = 0;
   int faults = 0;
 };
@@ -89,7 +89,8 @@ struct BulkWriter::Item {
 struct BulkWriter::Lines : boost::unordered_flat_map<size_t, Item*> {};
 
 BulkWriter::BulkWriter(Client& client, BulkLimits limits)
-    : client_(client), lines_(std::make_unique<Lines>()),
+    : client_(client),
+      lines_(std::make_unique<Lines>()),
       batcher_({.items = 10'000, .bytes = limits.bytes, .in_flight = limits.requests},
                [this](Items& batch) { return send(batch); }) {}
 

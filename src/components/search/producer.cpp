@@ -147,10 +147,12 @@ class Producer final : public Step {
       write.wants_reply = options_.is_eshttp() && !write.waits_out;
     }
     Value id = Value::text(write.id);
-    return conclude(exchange, operation, number, std::move(id), cluster_->writer().write(std::move(write)));
+    return conclude(exchange, operation, number, std::move(id),
+                    cluster_->writer().write(std::move(write)));
   }
 
-  Task<> conclude(Exchange& exchange, Operation operation, uint64_t number, Value id, Task<Written> writing) {
+  Task<> conclude(Exchange& exchange, Operation operation, uint64_t number, Value id,
+                  Task<Written> writing) {
     const Written written = co_await writing;
     if (written.error && operation == Operation::index) fail(exchange, *written.error, number);
     if (written.error) throw as_outage_if_denied(*written.error);
@@ -164,7 +166,9 @@ class Producer final : public Step {
     }
   }
 
-  static Task<Written> refused(Error failure) { co_return Written{.error = std::make_shared<const Error>(std::move(failure))}; }
+  static Task<Written> refused(Error failure) {
+    co_return Written{.error = std::make_shared<const Error>(std::move(failure))};
+  }
 
   Task<> write_all(Call call) {
     Exchange& exchange = call.exchange;
@@ -232,7 +236,8 @@ class Producer final : public Step {
                                       {index_header, entry.index}}) {
       value.is_null() ? void(original.headers.erase(name)) : original.headers.set(name, value);
     }
-    original.headers.erase(std::string(options_.header_prefix) + "IndexId");
+    if (!options_.is_eshttp())
+      original.headers.erase(std::string(options_.header_prefix) + "IndexId");
     // A handler's useOriginalMessage must mean this document, not the whole group.
     Unit unit{whole.progress.unit->ack.share(), original.body, original.headers,
               whole.progress.unit->route};

@@ -28,7 +28,7 @@ class Source {
     Value definition;
     uint64_t documents = 0;
     uint64_t positions = 0;  // One more than the greatest; 0 if that is unknown.
-    uint64_t shards = 0;  // 0 for a file, whose slices must be read one at a time.
+    uint64_t shards = 0;     // 0 for a file, whose slices must be read one at a time.
   };
   class Pages {
    public:

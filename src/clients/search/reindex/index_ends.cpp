@@ -134,7 +134,7 @@ class IndexSource final : public Source {
                   co_await count()};
     for (const auto& [unused, index] : indices) {
       const Value shards = index["settings"]["index.number_of_shards"];
- survey.shards += shards.is_null() ? 1 : shards.to_integer();
+      survey.shards += shards.is_null() ? 1 : shards.to_integer();
       if (index["mappings"] != survey.definition["mappings"]) survey.definition = {};
     }
 

@@ -19,7 +19,8 @@ constexpr uint64_t most_slices = 4096;
 constexpr int most_failures = 4;
 
 // Small enough that a kill costs little, yet many pages long: the server fetches neighbouring
-// documents several times faster than scattered ones, and the pages at a slice's edges are scattered.
+// documents several times faster than scattered ones, and the pages at a slice's edges are
+// scattered.
 uint64_t slices_for(uint64_t documents) {
   const uint64_t each = std::clamp<uint64_t>(documents / 5, 1000, 100'000);
   return std::min((documents + each - 1) / each, most_slices);
@@ -117,7 +118,8 @@ class Copy {
   // The open-ended slice goes last, as it has the newest versions of what changed meanwhile.
   Task<> copy_and_prove() {
     last_moved_ = next_page_at_ = Clock::now();
-    uint64_t readers = options_.readers > 0 ? options_.readers : std::min<uint64_t>(survey_.shards, 4);
+    uint64_t readers =
+        options_.readers > 0 ? options_.readers : std::min<uint64_t>(survey_.shards, 4);
     if (survey_.shards == 0 || target_->appends()) readers = 1;
     for (uint64_t number = 0; number < state_.slices; ++number) {
       if (state_.done.contains(number)) continue;

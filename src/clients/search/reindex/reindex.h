@@ -19,7 +19,7 @@ struct ReindexOptions {
   std::string alias;  // Moved to the target once the copy is proved.
   std::string state_folder;
   uint64_t readers = 0;  // Slices read at once; 0 is one a shard, up to four.
-  double rate = 0;  // Documents a second; 0 is no limit.
+  double rate = 0;       // Documents a second; 0 is no limit.
   BulkLimits bulk;
   Duration longest_stall = 5min;
   bool dry_run = false;
