@@ -2,12 +2,20 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/container/small_vector.hpp>
 
 #include "base/text.h"
 #include "caravan/value.h"
 
 namespace caravan {
 namespace {
+
+// For keys of one length. Most differ in their last byte, which spares a call to memcmp.
+bool same_key(std::string_view left, std::string_view right, bool ignore_case) {
+  if (left.data() == right.data() || left.empty()) return true;
+  if (to_lower(left.back()) != to_lower(right.back())) return false;
+  return left == right || (ignore_case && equals_ignoring_case(left, right));
+}
 
 struct ListNode final : detail::Shared {
   std::vector<Value> items;
@@ -23,9 +31,7 @@ struct MapNode final : detail::Shared {
 
   const Map::Entry* find(std::string_view key, bool ignore_case) const {
     const auto matches = [&](const Map::Entry& entry) {
-      return entry.key.size() == key.size() &&
-             (entry.key.data() == key.data() || entry.key == key ||
-              (ignore_case && equals_ignoring_case(entry.key, key)));
+      return entry.key.size() == key.size() && same_key(entry.key, key, ignore_case);
     };
     if (slots.empty()) {
       for (const Map::Entry& entry : entries) {
@@ -52,7 +58,6 @@ struct MapNode final : detail::Shared {
   }
 
   void append(const Bytes& key, Value value, bool ignore_case) {
-    if (entries.capacity() == 0) entries.reserve(4);
     entries.push_back({key, std::move(value)});
     if (entries.size() < index_from) return;
     if (entries.size() * 2 > slots.size()) {
@@ -62,7 +67,7 @@ struct MapNode final : detail::Shared {
     }
   }
 
-  std::vector<Map::Entry> entries;
+  boost::container::small_vector<Map::Entry, 4> entries;  // A small map is one allocation.
   std::vector<uint32_t> slots;  // Open addressing; each holds an entry's position + 1, or 0.
 };
 
@@ -81,9 +86,9 @@ MapNode& own_map(detail::Hold& hold) {
   auto* copy = new MapNode;
   detail::Hold held(copy);
   if (node != nullptr) {
-    copy->entries.reserve(node->entries.size() + 4);
-    copy->entries.assign(node->entries.begin(), node->entries.end());
-    copy->slots = node->slots;
+    copy->entries.reserve(node->entries.size() + 2);
+    for (const Map::Entry& entry : node->entries) copy->entries.push_back(entry);
+    if (!node->slots.empty()) copy->slots = node->slots;
   }
   hold = std::move(held);
   return *copy;
@@ -106,7 +111,8 @@ Map::Map(std::initializer_list<std::pair<std::string_view, Value>> entries) {
 
 std::span<const Map::Entry> Map::entries() const {
   if (node_.get() == nullptr) return {};
-  return static_cast<const MapNode*>(node_.get())->entries;
+  const auto& entries = static_cast<const MapNode*>(node_.get())->entries;
+  return {entries.data(), entries.size()};
 }
 
 const Value* Map::find(std::string_view key) const {

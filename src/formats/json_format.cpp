@@ -22,12 +22,7 @@ class JsonFormat final : public DataFormat {
 
   void marshal(Exchange& exchange) override {
     exchange.body = write(exchange.body);
-    if (!options_.sets_content_type) return;
-    constexpr std::string_view name = "Content-Type";
-    constexpr std::string_view type = "application/json";
-    if (exchange.headers[name].view() != type) {
-      exchange.headers.set(Bytes::fixed(name), Value::text(Bytes::fixed(type)));
-    }
+    if (options_.sets_content_type) set_content_type(exchange.headers);
   }
 
   void unmarshal(Exchange& exchange) override {
@@ -41,6 +36,16 @@ class JsonFormat final : public DataFormat {
   }
 
  private:
+  // The parts of a split share one map of headers, so they can share the changed map too.
+  void set_content_type(Map& headers) {
+    if (headers.empty() || headers.begin() != given_headers_.begin()) {
+      given_headers_ = typed_headers_ = headers;
+      typed_headers_.set(Bytes::fixed("Content-Type"),
+                         Value::text(Bytes::fixed("application/json")));
+    }
+    headers = typed_headers_;
+  }
+
   Value write(const Value& body) const {
     if (options_.style != nullptr) {
       return Value::bytes(Bytes(json::indent(body.to_json(), *options_.style)));
@@ -50,6 +55,8 @@ class JsonFormat final : public DataFormat {
   }
 
   JsonOptions options_;
+  Map given_headers_;
+  Map typed_headers_;
   std::shared_ptr<const ListLayout> array_{new ListLayout{"[", ",", "]", json::write}};
 };
 

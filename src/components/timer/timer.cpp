@@ -32,7 +32,7 @@ class TimerConsumer final : public Consumer {
     for (int64_t count = 1;; ++count) {
       if (!flat_out) co_await sleep(next - Clock::now());
       if (flat_out && count % 512 == 0) co_await breathe();
-      co_await inlet.room();
+      if (!inlet.has_room()) co_await inlet.room();
       if (!flat_out) next = (options_.fixed_rate ? next : Clock::now()) + options_.period;
       inlet.submit(tick(count), {});
       if (count == options_.repeat_count || (!flat_out && options_.period <= 0ms)) co_return;
@@ -40,20 +40,23 @@ class TimerConsumer final : public Consumer {
   }
 
  private:
-  Exchange tick(int64_t count) const {
-    Exchange exchange{.pattern = options_.pattern};
-    if (!options_.includes_metadata) return exchange;
+  // The maps change in place, unless an earlier message that is still running shares them.
+  const Exchange& tick(int64_t count) {
+    if (!options_.includes_metadata) return message_;
+    message_.properties.set(Bytes::fixed("CamelTimerCounter"), count);
     const int64_t now = epoch_milliseconds();
-    exchange.properties = {{"CamelTimerCounter", count},
-                           {"CamelTimerName", options_.name},
-                           {"CamelTimerPeriod", options_.period.count()},
-                           {"CamelTimerFiredTime", Value::time(now)}};
-    exchange.headers.set("CamelTimerFiredTime", Value::time(now));
-    exchange.headers.set("CamelMessageTimestamp", now);
-    return exchange;
+    if (now == std::exchange(fired_, now)) return message_;
+    message_.properties.set(Bytes::fixed("CamelTimerName"), options_.name);
+    message_.properties.set(Bytes::fixed("CamelTimerPeriod"), options_.period.count());
+    message_.properties.set(Bytes::fixed("CamelTimerFiredTime"), Value::time(now));
+    message_.headers.set(Bytes::fixed("CamelTimerFiredTime"), Value::time(now));
+    message_.headers.set(Bytes::fixed("CamelMessageTimestamp"), now);
+    return message_;
   }
 
   TimerOptions options_;
+  Exchange message_{.pattern = options_.pattern};
+  int64_t fired_ = 0;
 };
 
 struct TimerEndpoint final : EndpointDefinition {

@@ -58,6 +58,7 @@ void Rows::prepare_keys() {
     if (!json_rows_) continue;
     json::write_string(keys_.emplace_back(), name);
     keys_.back() += ':';
+    keys_size_ += keys_.back().size();
   }
 }
 
@@ -80,22 +81,34 @@ bool Rows::is_null(const Field& field) const {
 }
 
 // A row kept as JSON text takes one allocation, and costs nothing to write as JSON.
+// Most rows end as JSON, so this is written straight into the row's own buffer.
 Value Rows::as_json(size_t width) {
-  json_ = dialect_->use_maps ? '{' : '[';
+  const std::span fields(scanner_->fields().data(), width);
+  size_t most = 2 + keys_size_;
+  // A field takes a comma and its quotes, or "null"; a byte takes six when it is escaped.
+  for (const Field& field : fields) most += 5 + field.text.size() * (field.plain ? 1 : 6);
+  char* out = nullptr;
+  const Bytes json = Bytes::allocate(most, out);
+  const auto put = [&out](std::string_view text) { out += text.copy(out, text.size()); };
+
+  *out++ = dialect_->use_maps ? '{' : '[';
   for (size_t i = 0; i < width; ++i) {
-    const Field& field = scanner_->fields()[i];
-    if (i > 0) json_ += ',';
-    if (dialect_->use_maps) json_ += keys_[i];
-    if (is_null(field)) {
-      json_ += "null";
-    } else if (field.plain) {
-      ((json_ += '"') += field.text) += '"';
+    if (i > 0) *out++ = ',';
+    if (dialect_->use_maps) put(keys_[i]);
+    if (is_null(fields[i])) {
+      put("null");
+    } else if (fields[i].plain) {
+      *out++ = '"';
+      put(fields[i].text);
+      *out++ = '"';
     } else {
-      json::write_string(json_, field.text);
+      escaped_.clear();
+      json::write_string(escaped_, fields[i].text);
+      put(escaped_);
     }
   }
-  json_ += dialect_->use_maps ? '}' : ']';
-  return json::view(Bytes(std::string_view(json_)));
+  *out++ = dialect_->use_maps ? '}' : ']';
+  return json::view(json.slice(0, out - json.data()));
 }
 
 Value Rows::as_tree(size_t width) const {

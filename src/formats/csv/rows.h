@@ -32,8 +32,9 @@ class Rows final : public Cursor {
   std::optional<Scanner> scanner_;
   std::vector<std::string> names_;
   std::vector<std::string> keys_;  // Each name as JSON writes it before a value.
+  size_t keys_size_ = 0;
   bool json_rows_ = true;
-  std::string json_;
+  std::string escaped_;
 };
 
 }  // namespace caravan::csv
