@@ -23,6 +23,10 @@ class Collector {
 
   void collect(Node element, const Node* handler_ref) {
     if (among(element.name, "beans blueprint camel camelContext routes routeContext")) {
+      if (element.name == "camelContext" && element.find("id") != nullptr &&
+          !files_.properties.find("camel.main.name")) {
+        files_.properties.set("camel.main.name", element.text_of("id"));
+      }
       const std::optional<Node> own = element.find("errorHandlerRef") != nullptr
                                           ? std::optional(*element.find("errorHandlerRef"))
                                           : std::nullopt;

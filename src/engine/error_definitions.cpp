@@ -106,6 +106,10 @@ struct ClauseDefinition final : RemedyDefinition {
     const bool has_policy = redelivery != nullptr || !redelivery_ref.empty();
     if (!steps.empty() && !has_policy) remedy.redelivery.maximum = 0;
     finish(compiler);
+    if (handled != nullptr && continued != nullptr) {
+      compiler.report(Error(Code::bad_config, "onException takes handled or continued, not both")
+                          .at(node.location));
+    }
     remedy.when = compiler.predicate(when);
     remedy.handled = compiler.predicate(handled);
     remedy.continued = compiler.predicate(continued);

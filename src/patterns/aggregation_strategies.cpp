@@ -35,9 +35,15 @@ class Listing : public AggregationStrategy {
   const Bytes key_ = Bytes::fixed("CamelGroupedExchange");
 };
 
+// Known by its address, so that a user's own map with these names is never taken for a message.
+constexpr std::string_view listed_headers = "headers";
+
 class ListingMessages final : public Listing {
   Value item(const Exchange& exchange) const override {
-    return Map{{"headers", exchange.headers.compact()}, {"body", exchange.body.compact()}};
+    Map message;
+    message.set(Bytes::fixed(listed_headers), exchange.headers.compact());
+    message.set(Bytes::fixed("body"), exchange.body.compact());
+    return message;
   }
 };
 
@@ -106,6 +112,14 @@ struct OriginalBean final : BeanDefinition {
 };
 
 }  // namespace
+
+void open_listed_message(Exchange& part) {
+  if (!part.body.is_map() || !part.body.json().empty()) return;
+  const Map message = part.body.to_map();
+  if (message.empty() || message.begin()->key.data() != listed_headers.data()) return;
+  part.headers.set_all(message[listed_headers].to_map());
+  part.body = message["body"];
+}
 
 AggregationStrategy& latest_strategy() {
   static Latest latest;

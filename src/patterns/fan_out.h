@@ -51,6 +51,9 @@ class Gathering {
   bool handled_ = false;
 };
 
+// If `part` is an item from a strategy that lists whole messages, makes `part` that message.
+void open_listed_message(Exchange& part);
+
 // Keeps the last result.
 AggregationStrategy& latest_strategy();
 // Keeps the first message; in a fan-out, the original.

@@ -159,7 +159,9 @@ Task<> Split::run_part(Run& run, Exchange part) {
   const Window::Place place = run.window.take(part.body.weight());
   std::optional<Turns::Ticket> ticket;
   if (options.strategy && !(streaming && options.parallel)) ticket.emplace(run.results);
+  open_listed_message(part);
   const Value body = part.body;
+  const Map headers = part.headers;
   const Map properties = part.properties;
   try {
     if (options.prepare) options.prepare->process(part);
@@ -180,7 +182,7 @@ Task<> Split::run_part(Run& run, Exchange part) {
           "part " + std::to_string(number) + (file.empty() ? "" : " of " + printable(file));
       const auto failure =
           std::exchange(part.error, std::make_shared<const Error>(part.error->during(context)));
-      co_await inlet->park(part, {body, run.whole.headers, properties, run.whole.variables});
+      co_await inlet->park(part, {body, headers, properties, run.whole.variables});
       part.error = failure;
     }
   }

@@ -186,6 +186,11 @@ class FileConsumer final : public Consumer {
       if (pre_move_) {
         const std::string moved = pre_move_->evaluate(exchange).to_string();
         move_file(std::exchange(taken->path, moved), moved);
+        // As in Camel, the later moves start from here.
+        exchange.headers.set(Bytes::fixed("CamelFileParent"), files::parent(moved));
+        exchange.headers.set(Bytes::fixed("CamelFilePath"), moved);
+        exchange.headers.set(Bytes::fixed("CamelFileAbsolutePath"), files::absolute(moved));
+        taken->described = exchange;
       }
       exchange.body = files::content(std::move(opened), file.status.st_size, taken->path);
       if (!options_.charset.empty())

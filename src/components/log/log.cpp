@@ -31,6 +31,8 @@ std::string show(const Map& map) {
 }
 
 struct LogFormat {
+  bool operator==(const LogFormat&) const = default;
+
   std::string body_of(const Exchange& exchange) const {
     if (exchange.body.is_null()) return "[Body is null]";
     // Only what is shown is read, however large the stream.
@@ -149,6 +151,8 @@ struct LogEndpoint final : EndpointDefinition {
             if (const auto line = counter.count()) log::write(at, source, *line);
           });
     }
+    // Camel shows the pattern only until an option shapes the line.
+    if (format == LogFormat{}) format.pattern = true;
     format.route_id = compiler.route_id();
     return step_from([shown = format, source = name, at = level](Exchange& exchange) {
       if (log::enabled(at)) log::write(at, source, shown.format(exchange));
