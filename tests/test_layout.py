@@ -4,6 +4,7 @@ from harness.includes import direct_includes
 from harness.paths import ROOT
 
 TOP_TO_BOTTOM = [
+    "src/main.cpp",
     "src/cli",
     "src/admin",
     "src/dsl",
