@@ -18,8 +18,6 @@ hazelcast:
     hazelcast.wait.seconds.before.join: 0
     hazelcast.tcp.join.port.try.count: 1
     hazelcast.shutdownhook.policy: TERMINATE
-    # How often a lost member's transactions are looked for. The default is ten seconds.
-    hazelcast.client.cleanup.period.millis: 1000
   network:
     port: {{port: {port}, auto-increment: false}}
     interfaces: {{enabled: true, interfaces: [127.0.0.1]}}

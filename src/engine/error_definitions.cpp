@@ -102,6 +102,7 @@ struct ClauseDefinition final : RemedyDefinition {
   Remedy build(Compiler& compiler, const Node& node, const Remedy& fallback) {
     remedy = fallback;
     remedy.steps = nullptr;
+    remedy.uses_original_message = remedy.uses_original_body = false;
     compiler.bind(*this, node);
     const bool has_policy = redelivery != nullptr || !redelivery_ref.empty();
     if (!steps.empty() && !has_policy) remedy.redelivery.maximum = 0;

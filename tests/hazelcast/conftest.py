@@ -10,7 +10,9 @@ def connect():
 
     def connected(port):
         members = [f"127.0.0.1:{port}"]
-        clients.append(hazelcast.HazelcastClient(cluster_members=members, cluster_connect_timeout=30))
+        clients.append(
+            hazelcast.HazelcastClient(cluster_members=members, cluster_connect_timeout=30)
+        )
         return clients[-1]
 
     yield connected

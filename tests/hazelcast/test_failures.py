@@ -21,7 +21,9 @@ def has_all(client, name, count):
 def test_killing_caravan_loses_nothing(caravan, cluster, routes, name, transacted):
     count = 12_000
     fill(cluster, name, count)
-    file = routes((f"hazelcastmq:{name}?transacted={transacted}", f'{{to: "hazelcast-queue:{name}.out"}}'))
+    file = routes(
+        (f"hazelcastmq:{name}?transacted={transacted}", f'{{to: "hazelcast-queue:{name}.out"}}')
+    )
     target = cluster.get_queue(f"{name}.out").blocking()
     chance = random.Random(1)
     for _ in range(8):
@@ -31,7 +33,9 @@ def test_killing_caravan_loses_nothing(caravan, cluster, routes, name, transacte
         time.sleep(chance.uniform(0, 0.03))
         process.kill()
     process = caravan.start("run", file)
-    wait_until(lambda: target.size() >= count and has_all(cluster, f"{name}.out", count), "every item", 60)
+    wait_until(
+        lambda: target.size() >= count and has_all(cluster, f"{name}.out", count), "every item", 60
+    )
     assert process.stop() == 0
     assert cluster.get_queue(name).blocking().size() == 0
     if transacted:
@@ -58,14 +62,17 @@ def test_killing_a_member_and_then_the_cluster(caravan, pair, connect, routes):
     for name in names:
         fill(client, name, 1000)
     file = routes(
-        *((f"hazelcastmq:{n}?{members}", f'{{to: "hazelcast-queue:{n}.out?{members}"}}') for n in names),
+        *(
+            (f"hazelcastmq:{n}?{members}", f'{{to: "hazelcast-queue:{n}.out?{members}"}}')
+            for n in names
+        ),
         (f"hazelcast-topic:news?{members}", '{to: "stream:out"}'),
     )
     process = caravan.start("run", file)
     wait_until(lambda: client.get_queue("q0.out").blocking().size() > 100, "progress", 60)
     first.kill()
     for name in names:
-        wait_until(lambda name=name: has_all(client, f"{name}.out", 1000), name, 120)
+        wait_until(lambda name=name: has_all(client, f"{name}.out", 1000), name, 60)
 
     client.shutdown()
     second.kill()
@@ -74,5 +81,9 @@ def test_killing_a_member_and_then_the_cluster(caravan, pair, connect, routes):
     client = connect(second.port)
     fill(client, "q0", 10)
     wait_until(lambda: has_all(client, "q0.out", 10), "the waiting consumer", 60)
-    wait_until(lambda: client.get_topic("news").blocking().publish("x") or process.stdout, "the listener", 60)
+    wait_until(
+        lambda: client.get_topic("news").blocking().publish("x") or process.stdout,
+        "the listener",
+        60,
+    )
     assert process.stop() == 0

@@ -69,11 +69,14 @@ def test_sent_messages_keep_their_order_and_headers(caravan, cluster, routes, na
 def test_bare_items_are_read_and_a_java_object_is_parked(caravan, cluster, routes, name):
     source = cluster.get_queue(name).blocking()
     source.add_all(["text", HazelcastJsonValue({"n": 1}), object(), bytearray(b"bytes"), "bad", 7])
-    steps = f'{{filter: {{simple: "${{body}} == \'bad\'", steps: [{FAIL}]}}}}, {OUT}'
+    steps = f"{{filter: {{simple: \"${{body}} == 'bad'\", steps: [{FAIL}]}}}}, {OUT}"
     process = idle(caravan, routes((f"hazelcastmq:{name}", steps)), status=1)
     assert process.stdout == 'text\n{"n": 1}\nbytes\n7\n'
     assert source.size() == 0
-    parked = [json.loads(line) for line in caravan.run("queue", "browse", "caravan.failed").stdout.splitlines()]
+    parked = [
+        json.loads(line)
+        for line in caravan.run("queue", "browse", "caravan.failed").stdout.splitlines()
+    ]
     assert "only Java can read" in parked[0]["properties"]["CaravanError"]
     assert parked[1]["body"] == "bad"
 
@@ -87,7 +90,9 @@ def test_camels_queue_writes_bare_items_and_has_its_operations(caravan, cluster,
     assert (text, structure.loads(), rest) == ('{"a":1}', {"a": 1}, ["5", 5])
 
     choose = '{setHeader: {name: CamelHazelcastOperationType, simple: "${body}"}}'
-    file = routes(("stream:in", f'{choose}, {{setBody: {{constant: "5"}}}}, {{to: "{uri}"}}, {OUT}'))
+    file = routes(
+        ("stream:in", f'{choose}, {{setBody: {{constant: "5"}}}}, {{to: "{uri}"}}, {OUT}')
+    )
     done = caravan.run("run", file, stdin="peek\nREMOVE_VALUE\ntake\nremainingCapacity\ndrainTo\n")
     assert done.stdout.split() == ['{"a":1}', "5", '{"a":1}', str(2**31 - 3), "2"]
     assert target.size() == 0
@@ -95,18 +100,26 @@ def test_camels_queue_writes_bare_items_and_has_its_operations(caravan, cluster,
 
 def test_camels_queue_only_observes_unless_it_polls(caravan, cluster, routes, name):
     steps = '{setBody: {simple: "${header.CamelHazelcastListenerAction} ${body}"}}, ' + OUT
-    process = caravan.start("run", routes((f"hazelcast-queue:{name}", steps), ("timer:t?delay=0&period=0", "{log: ready}")))
+    process = caravan.start(
+        "run",
+        routes((f"hazelcast-queue:{name}", steps), ("timer:t?delay=0&period=0", "{log: ready}")),
+    )
     process.wait_for_log("ready")
     cluster.get_queue(name).blocking().offer("a")
     process.wait_for_output("added a")
     assert process.stop() == 0
-    assert idle(caravan, routes((f"hazelcast-queue:{name}?queueConsumerMode=Poll", OUT))).stdout == "a\n"
+    assert (
+        idle(caravan, routes((f"hazelcast-queue:{name}?queueConsumerMode=Poll", OUT))).stdout
+        == "a\n"
+    )
 
 
 def test_an_expired_message_is_dropped_and_a_header_redirects_once(caravan, cluster, routes, name):
     redirect = f"{{setHeader: {{name: CamelHzMqDestination, constant: 'queue:{name}'}}}}"
     for life in (1, 60_000):
-        file = routes(("stream:in", f'{redirect}, {{to: "hazelcastmq:elsewhere?timeToLive={life}"}}'))
+        file = routes(
+            ("stream:in", f'{redirect}, {{to: "hazelcastmq:elsewhere?timeToLive={life}"}}')
+        )
         caravan.run("run", file, stdin=f"lives {life}\n")
     cluster.get_queue(name).blocking().offer(mq(b"foreign", CamelHzMqDestination="queue:evil"))
     idle(caravan, routes((f"hazelcastmq:{name}", f'{{to: "hazelcastmq:{name}.next"}}')))
@@ -120,7 +133,10 @@ def test_topics_work_both_ways_without_duplicates(caravan, cluster, routes, name
     heard = queue.Queue()
     topic(f"{name}.out").blocking().add_listener(lambda event: heard.put(event.message))
     file = routes(
-        (f"hazelcastmq:topic:{name}?concurrentConsumers=4&reliable={reliable}", f'{{to: "hazelcast-topic:{name}.out?reliable={reliable}"}}'),
+        (
+            f"hazelcastmq:topic:{name}?concurrentConsumers=4&reliable={reliable}",
+            f'{{to: "hazelcast-topic:{name}.out?reliable={reliable}"}}',
+        ),
         ("timer:t?delay=0&period=0", "{log: ready}"),
     )
     process = caravan.start("run", file)
@@ -144,7 +160,10 @@ def test_a_reliable_topic_is_read_on_after_a_restart(caravan, cluster, routes, n
 @pytest.mark.parametrize("options", ["", "&replyTo=/queue/answers"])
 def test_ten_thousand_requests_get_their_own_replies(caravan, cluster, routes, name, options):
     file = routes(
-        ("stream:in", f'{{to: "hazelcastmq:{name}?exchangePattern=InOut&requestTimeout=60000{options}"}}, {OUT}'),
+        (
+            "stream:in",
+            f'{{to: "hazelcastmq:{name}?exchangePattern=InOut&requestTimeout=60000{options}"}}, {OUT}',
+        ),
         (f"hazelcastmq:{name}", '{setBody: {simple: "re ${body}"}}'),
     )
     count = 500 if options else 10_000
@@ -160,7 +179,9 @@ def test_ten_thousand_requests_get_their_own_replies(caravan, cluster, routes, n
 def test_another_client_answers_a_request_and_gets_an_answer(caravan, cluster, routes, name):
     ask = f'{{to: "hazelcastmq:{name}.python?requestTimeout=20000"}}'
     process = caravan.start("run", routes((f"hazelcastmq:{name}", ask)))
-    cluster.get_queue(name).blocking().offer(mq(b"?", reply_to=f"/queue/{name}.me", correlation_id="7"))
+    cluster.get_queue(name).blocking().offer(
+        mq(b"?", reply_to=f"/queue/{name}.me", correlation_id="7")
+    )
     headers, _ = parse(cluster.get_queue(f"{name}.python").blocking().poll(20))
     replies = cluster.get_queue(headers["reply-to"].removeprefix("/temp-queue/")).blocking()
     replies.offer(mq(b"!", correlation_id=headers["correlation-id"]))
@@ -170,15 +191,21 @@ def test_another_client_answers_a_request_and_gets_an_answer(caravan, cluster, r
 
 
 def test_an_unanswered_request_times_out(caravan, cluster, routes, name):
-    file = routes(("stream:in", f'{{to: "hazelcastmq:{name}?exchangePattern=InOut&requestTimeout=50"}}'))
+    file = routes(
+        ("stream:in", f'{{to: "hazelcastmq:{name}?exchangePattern=InOut&requestTimeout=50"}}')
+    )
     assert "within: 50 millis" in caravan.run("run", file, stdin="a\n", status=1).stderr
 
 
 def test_a_crashed_callers_temporary_queue_is_swept(caravan, cluster, routes, name):
     def temporaries():
-        return [o.name for o in cluster.get_distributed_objects() if o.name.startswith("caravan.reply.")]
+        return [
+            o.name for o in cluster.get_distributed_objects() if o.name.startswith("caravan.reply.")
+        ]
 
-    caller = caravan.start("run", routes(("timer:t?delay=0", f'{{to: "hazelcastmq:{name}?exchangePattern=InOut"}}')))
+    caller = caravan.start(
+        "run", routes(("timer:t?delay=0", f'{{to: "hazelcastmq:{name}?exchangePattern=InOut"}}'))
+    )
     [left] = wait_until(temporaries, "a temporary queue")
     caller.kill()
     other = routes((f"hazelcastmq:{name}.other", OUT))
@@ -194,7 +221,9 @@ def test_a_crashed_callers_temporary_queue_is_swept(caravan, cluster, routes, na
 @pytest.mark.parametrize("transacted", [False, True])
 def test_a_full_queue_slows_the_producer(caravan, cluster, routes, name, transacted):
     cluster.get_queue(name).blocking().add_all([str(i) for i in range(40)])
-    file = routes((f"hazelcastmq:{name}?transacted={transacted}", f'{{to: "hazelcast-queue:small{name}"}}'))
+    file = routes(
+        (f"hazelcastmq:{name}?transacted={transacted}", f'{{to: "hazelcast-queue:small{name}"}}')
+    )
     process = caravan.start("run", file)
     small = cluster.get_queue(f"small{name}").blocking()
     wait_until(small.size, "items")

@@ -52,7 +52,9 @@ def test_run_refuses_the_same_and_touches_nothing(caravan, tmp_path):
 
 
 def test_an_unset_environment_variable_is_named_with_its_line(caravan):
-    caravan.write("r.xml", '<route>\n<from uri="timer:a"/>\n<to uri="log:{{env:NO_SUCH}}"/>\n</route>')
+    caravan.write(
+        "r.xml", '<route>\n<from uri="timer:a"/>\n<to uri="log:{{env:NO_SUCH}}"/>\n</route>'
+    )
     refusal = caravan.run("run", "r.xml", status=2).stderr
     assert "r.xml:3: error: the environment variable NO_SUCH is not set" in refusal
 
@@ -105,7 +107,11 @@ def test_check_says_why_messages_cannot_overlap(caravan):
     ("name", "text", "expected"),
     [
         ("r.yaml", "- from: {uri: a\n", "bad YAML"),
-        ("r.yaml", "- from:\n    uri: direct:a\n    steps:\n      - log:\n        message: a\n", "indent"),
+        (
+            "r.yaml",
+            "- from:\n    uri: direct:a\n    steps:\n      - log:\n        message: a\n",
+            "indent",
+        ),
         ("r.yaml", "- &a {from: *a}\n", "nests over"),
         ("r.yaml", "- rout: {}\n", "did you mean 'route'?"),
         ("r.xml", "<routes>\n<route>\n</routes>", "r.xml:3"),

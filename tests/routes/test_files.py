@@ -39,7 +39,9 @@ def test_lines_arrive_in_order_and_the_file_is_moved_afterwards(caravan, tmp_pat
 
 def test_output_is_synced_before_the_input_is_moved(caravan, tmp_path):
     caravan.write("in/a.txt", "a\nb\n")
-    name = route(caravan, f"file:in?{ONCE}", each_line(f'{{to: "{LINES}"}}') + ', {to: "file:copy"}')
+    name = route(
+        caravan, f"file:in?{ONCE}", each_line(f'{{to: "{LINES}"}}') + ', {to: "file:copy"}'
+    )
     trace = ["strace", "-fy", "-e", "trace=fdatasync,rename", "-o", "trace", CARAVAN]
     subprocess.run([*trace, "run", name], cwd=tmp_path, check=True, timeout=60)
     calls = (tmp_path / "trace").read_text()
@@ -50,7 +52,10 @@ def test_output_is_synced_before_the_input_is_moved(caravan, tmp_path):
 
 def test_a_step_after_a_split_sees_all_its_writes(caravan):
     caravan.write("in/a.txt", "x\n" * 20_000)
-    steps = each_line(f'{{to: "{LINES}"}}') + ', {setBody: {constant: ready}}, {to: "stream:out"}, {delay: {constant: 60000}}'
+    steps = (
+        each_line(f'{{to: "{LINES}"}}')
+        + ', {setBody: {constant: ready}}, {to: "stream:out"}, {delay: {constant: 60000}}'
+    )
     process = caravan.start("run", route(caravan, f"file:in?{ONCE}", steps))
     process.wait_for_output("ready")
     assert (caravan.folder / "out/all.txt").stat().st_size == 40_000
@@ -135,7 +140,10 @@ def test_choosing_files(caravan, tmp_path, options, taken, left):
 
 def test_a_charset_is_converted_both_ways(caravan, tmp_path):
     caravan.write("in/a", "Zoë".encode("latin-1"))
-    caravan.run("run", route(caravan, f"file:in?{ONCE}&charset=ISO-8859-1", '{to: "file:out?charset=UTF-16BE"}'))
+    caravan.run(
+        "run",
+        route(caravan, f"file:in?{ONCE}&charset=ISO-8859-1", '{to: "file:out?charset=UTF-16BE"}'),
+    )
     assert (tmp_path / "out/a").read_bytes() == "Zoë".encode("utf-16-be")
 
 
@@ -152,7 +160,9 @@ def test_a_full_disk_pauses_the_route_and_loses_nothing(caravan, tmp_path):
     caravan.write("in/a.txt", lines)
     (tmp_path / "out").mkdir()
     (tmp_path / "out/all.txt").symlink_to("/dev/full")
-    process = caravan.start("run", route(caravan, f"file:in?{ONCE}", each_line(f'{{to: "{LINES}"}}')))
+    process = caravan.start(
+        "run", route(caravan, f"file:in?{ONCE}", each_line(f'{{to: "{LINES}"}}'))
+    )
     process.wait_for_log("No space left on device")
     assert names(tmp_path / "in") == ["a.txt"]
     (tmp_path / "out/all.txt").unlink()
@@ -189,6 +199,7 @@ def test_sigterm_ends_a_run_whose_output_nobody_reads(caravan, tmp_path):
     command = [CARAVAN, "run", name, "--shutdown-seconds", "0.1"]
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) as process:
         process.stdout.read(1)
+        time.sleep(0.5)  # Until the pipe is full.
         process.send_signal(signal.SIGTERM)
         assert process.wait(30) == 1
 
@@ -222,7 +233,9 @@ def test_many_large_files_do_not_exhaust_descriptors(caravan, tmp_path):
     for i in range(400):
         with caravan.write(f"in/{i}", "").open("wb") as file:
             file.truncate(300_000)
-    name = route(caravan, f"file:in?{ONCE}&delete=true", '{setBody: {constant: x}}, {to: "file:out"}')
+    name = route(
+        caravan, f"file:in?{ONCE}&delete=true", '{setBody: {constant: x}}, {to: "file:out"}'
+    )
     limit = lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (512, 512))  # noqa: E731
     subprocess.run([CARAVAN, "run", name], cwd=tmp_path, preexec_fn=limit, check=True, timeout=60)
     wait_until(lambda: len(names(tmp_path / "out")) == 400, "all files")

@@ -22,7 +22,9 @@ def routes(caravan, *pairs):
 
 
 def browse(caravan, name):
-    return [json.loads(line) for line in caravan.run("queue", "browse", name).stdout.splitlines()]
+    process = caravan.run("queue", "browse", name, status=None)
+    assert process.returncode == 0 or "there is no queue" in process.stderr
+    return [json.loads(line) for line in process.stdout.splitlines()]
 
 
 def bodies(caravan, name):
@@ -56,7 +58,7 @@ def test_one_bad_line_is_parked_alone_and_can_be_replayed(caravan, tmp_path):
         each = f'{{unmarshal: {{json: {{}}}}}}, {{setBody: {{simple: "${{body[n]}} ${{file:name}}"}}}}, {conversion}'
         return f'{{split: {{tokenize: {{token: "\\n"}}, steps: [{each}, {{to: "stream:out"}}]}}}}'
 
-    picky = f'{{filter: {{simple: "${{body}} contains \'two\'", steps: [{FAIL}]}}}}'
+    picky = f"{{filter: {{simple: \"${{body}} contains 'two'\", steps: [{FAIL}]}}}}"
     first = caravan.run("run", routes(caravan, (f"file:in?{ONCE}", steps(picky))), status=1)
     assert first.stdout == "1 a.jsonl\n3 a.jsonl\n"
     assert "part 2 of a.jsonl: refused" in first.stderr
@@ -107,7 +109,9 @@ def test_a_queue_to_queue_route_neither_loses_nor_doubles_when_killed(caravan):
     assert bodies(caravan, "b") == [str(i) for i in range(count)]
 
 
-@pytest.mark.parametrize(("options", "sent"), [("transacted=true&transferException=true", []), ("", ["x"])])
+@pytest.mark.parametrize(
+    ("options", "sent"), [("transacted=true&transferException=true", []), ("", ["x"])]
+)
 def test_a_failing_message_is_redelivered_and_then_dead_lettered(caravan, options, sent):
     caravan.run("queue", "send", "a", "x")
     source = f"jms:a?maximumRedeliveries=2&redeliveryDelay=1&{options}"
@@ -137,7 +141,10 @@ def test_an_open_group_survives_a_kill(caravan):
     caravan.run("queue", "send", "a", "1", "2")
     process = caravan.start("run", name)
     listed = lambda: json.loads(caravan.run("queue", "list", "--json").stdout.splitlines()[0])  # noqa: E731
-    wait_until(lambda: (caravan.folder / ".caravan/control.sock").exists() or process.returncode, "the start")
+    wait_until(
+        lambda: (caravan.folder / ".caravan/control.sock").exists() or process.returncode,
+        "the start",
+    )
     wait_until(lambda: listed()["messages"] == 0, "the inputs to be journalled")
     time.sleep(0.5)  # Acknowledgements are synced a moment later.
     process.kill()
@@ -145,12 +152,17 @@ def test_an_open_group_survives_a_kill(caravan):
     assert drain(caravan, name).stdout == "[1, 2, 3]\n"
 
 
-@pytest.mark.parametrize("options", ["", "&replyTo=answers", "&replyTo=answers&replyToType=Exclusive"])
+@pytest.mark.parametrize(
+    "options", ["", "&replyTo=answers", "&replyTo=answers&replyToType=Exclusive"]
+)
 def test_requests_get_their_own_replies(caravan, options):
     name = routes(
         caravan,
         ("stream:in", f'{{to: "jms:ask?exchangePattern=InOut{options}"}}, {{to: "stream:out"}}'),
-        ("jms:ask?concurrentConsumers=8", '{delay: {simple: "${random(3)}"}}, {setBody: {simple: "re ${body}"}}'),
+        (
+            "jms:ask?concurrentConsumers=8",
+            '{delay: {simple: "${random(3)}"}}, {setBody: {simple: "re ${body}"}}',
+        ),
     )
     process = caravan.run("run", name, stdin="".join(f"{i}\n" for i in range(200)))
     assert process.stdout == "".join(f"re {i}\n" for i in range(200))
@@ -158,16 +170,29 @@ def test_requests_get_their_own_replies(caravan, options):
 
 def test_an_unanswered_request_times_out_and_expires(caravan):
     name = routes(caravan, ("stream:in", '{to: "jms:ask?exchangePattern=InOut&requestTimeout=50"}'))
-    assert "not received within: 50 millis" in caravan.run("run", name, stdin="a\n", status=1).stderr
+    assert (
+        "not received within: 50 millis" in caravan.run("run", name, stdin="a\n", status=1).stderr
+    )
     assert bodies(caravan, "caravan.failed") == ["a"]
 
 
 def test_selectors_expiry_and_durable_subscriptions(caravan):
-    subscriber = ("jms:topic:news?clientId=me&durableSubscriptionName=s&selector=n > 1", '{to: "stream:out"}')
+    subscriber = (
+        "jms:topic:news?clientId=me&durableSubscriptionName=s&selector=n > 1",
+        '{to: "stream:out"}',
+    )
     drain(caravan, routes(caravan, subscriber))
     number = '{setHeader: {name: n, simple: {expression: "${body}", resultType: Integer}}}'
-    caravan.run("run", routes(caravan, ("stream:in", number + ', {to: "jms:topic:news"}')), stdin="1\n2\n3\n")
-    caravan.run("run", routes(caravan, ("stream:in", number + ', {to: "jms:topic:news?timeToLive=1"}')), stdin="4\n")
+    caravan.run(
+        "run",
+        routes(caravan, ("stream:in", number + ', {to: "jms:topic:news"}')),
+        stdin="1\n2\n3\n",
+    )
+    caravan.run(
+        "run",
+        routes(caravan, ("stream:in", number + ', {to: "jms:topic:news?timeToLive=1"}')),
+        stdin="4\n",
+    )
     assert drain(caravan, routes(caravan, subscriber)).stdout == "2\n3\n"
 
 
@@ -181,10 +206,16 @@ def test_a_stomp_client_gets_a_routes_reply(caravan, port):
     assert (reply.body, reply.headers["correlation-id"]) == ("tea for you", "7")
 
 
-@pytest.mark.parametrize(("options", "expected"), [("", "|kept"), ("allowSteeringHeaders=true", "evil|kept")])
+@pytest.mark.parametrize(
+    ("options", "expected"), [("", "|kept"), ("allowSteeringHeaders=true", "evil|kept")]
+)
 def test_steering_headers_from_the_network_are_dropped(caravan, port, options, expected):
     steps = '{setBody: {simple: "${header.CamelFileName}|${header.plain}"}}, {to: "stream:out"}'
-    with client(caravan, routes(caravan, (f"jms:a?{options}", steps)), port) as (connection, _, process):
+    with client(caravan, routes(caravan, (f"jms:a?{options}", steps)), port) as (
+        connection,
+        _,
+        process,
+    ):
         connection.send("/queue/a", "x", headers={"cAmElFileName": "evil", "plain": "kept"})
         process.wait_for_output("\n")
         assert process.stdout == expected + "\n"

@@ -47,7 +47,15 @@ def test_the_debian_package_serves_the_command_and_find_package(tmp_path):
     # The public headers must also suit the system's GCC, which cannot build Caravan itself.
     build = tmp_path / "build"
     source = ROOT / "examples/native-bean"
-    run("cmake", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_CXX_COMPILER=g++")
+    run(
+        "cmake",
+        "-S",
+        source,
+        "-B",
+        build,
+        f"-DCMAKE_PREFIX_PATH={prefix}",
+        "-DCMAKE_CXX_COMPILER=g++",
+    )
     run("cmake", "--build", build)
     assert total_from(build / "priced", tmp_path) == 3825
 
@@ -76,12 +84,24 @@ add_subdirectory(priced)
 """)
     preset = json.loads((ROOT / "CMakePresets.json").read_text())["configurePresets"][0]
     home = tmp_path / "caravan"
-    flags = [f"-D{k}={v}".replace("${sourceDir}", str(home)) for k, v in preset["cacheVariables"].items()]
+    flags = [
+        f"-D{k}={v}".replace("${sourceDir}", str(home)) for k, v in preset["cacheVariables"].items()
+    ]
     build = tmp_path / "build"
     run("cmake", "-G", "Ninja", "-S", project, "-B", build, *flags)
     home.joinpath("build").mkdir()
     build = home / "build/release"
-    run("cmake", "-G", "Ninja", "-S", project, "-B", build, *flags, "-DFETCHCONTENT_FULLY_DISCONNECTED=ON")
+    run(
+        "cmake",
+        "-G",
+        "Ninja",
+        "-S",
+        project,
+        "-B",
+        build,
+        *flags,
+        "-DFETCHCONTENT_FULLY_DISCONNECTED=ON",
+    )
     run("cmake", "--build", build, "--target", "priced")
     assert total_from(build / "priced/priced", tmp_path) == 3825
 

@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/log.h"
-#include "base/random.h"
 #include "clients/hazelcast/data.h"
 #include "flow/backoff.h"
 #include "io/timer.h"
@@ -15,7 +14,6 @@ namespace {
 constexpr uint32_t cluster_view_request = 0x000300;
 constexpr uint32_t members_event = 0x000302;
 constexpr uint32_t partitions_event = 0x000303;
-constexpr uint32_t map_lock_request = 0x011000;
 constexpr int most_resends = 8;
 
 Uuid uuid_at(std::string_view bytes, size_t index) {
@@ -94,22 +92,22 @@ Client::~Client() { close(); }
 void Client::close() {
   tasks_.cancel();
   lose("");
+  lost_.clear();
 }
 
 Member::Hooks Client::hooks() {
   return {[this](const std::string& reason) { lose(reason); }, options_.pace};
 }
 
-// Any loss ends all connections, and the client comes back under a new id: see become_watched().
+// Any loss ends all connections, so that the client always has one view of one cluster.
 void Client::lose(const std::string& reason) {
   if (!first_) return;
   if (!reason.empty()) log::warn("hazelcast", "{}", reason);
   first_ = nullptr;
   owners_.clear();
-  watchers_.clear();
-  // They are kept until the next connect, since one of them is calling.
+  view_.clear();
   for (const auto& [id, member] : std::exchange(members_, {})) {
-    if (member) lost_.emplace_back(member)->close("another connection to the cluster was lost");
+    if (member) lost_.emplace_back(member)->retire();
   }
   disconnected_.wake_all();
 }
@@ -122,7 +120,7 @@ Task<> Client::connect() {
   if (first_) co_return;
   if (attempts_ != seen && refusal_) throw *refusal_;
 
-  lost_.clear();
+  std::erase_if(lost_, [](const auto& member) { return member->is_closed(); });
   refusal_.reset();
   id_ = new_uuid();
   std::vector<Address> addresses = options_.members;
@@ -167,6 +165,7 @@ void Client::take_view(Message& event) {
   if (!first_) return;
   if (event.type() == members_event) {
     known_.clear();
+    view_.clear();
     for (event.begin(); !event.ends(); event.skip_to_end()) {
       event.begin();
       const Uuid id = uuid_at(event.next(), 0);
@@ -175,6 +174,7 @@ void Client::take_view(Message& event) {
       const Address& address =
           known_.emplace_back(Address{event.next().str(), static_cast<uint16_t>(port)});
       event.skip_to_end();
+      view_.insert(id);
       if (members_.emplace(id, nullptr).second) tasks_.add(connect_to(id, address));
     }
   } else if (event.type() == partitions_event) {
@@ -188,45 +188,19 @@ void Client::take_view(Message& event) {
           owners_[partition] = owner;
       }
     }
-    if (wants_watching_) tasks_.add(extend_watching());
   }
 }
 
-Task<> Client::lock_briefly(std::string key) {
-  constexpr int64_t thread = 1;
-  constexpr int64_t lease_milliseconds = 100;
-  constexpr int64_t reference = 1;
-  Request request(map_lock_request);
-  request.fixed(thread)
-      .fixed(lease_milliseconds)
-      .fixed(reference)
-      .add("caravan.leases")
-      .add(serialize(key));
-  co_await call(key, request);
-}
-
-Task<> Client::become_watched() {
-  wants_watching_ = true;
-  // A new cluster assigns its partitions on first use, and then reports them.
-  if (owners_.empty()) co_await lock_briefly(random_uuid());
-  for (size_t partition = 0; partition < owners_.size(); ++partition) {
-    const Uuid owner = owners_[partition];
-    if (watchers_.contains(owner)) continue;
-    std::string key = random_uuid();
-    while (partition_of(key, static_cast<int32_t>(owners_.size())) !=
-           static_cast<int32_t>(partition))
-      key = random_uuid();
-    const Uuid client = id_;
-    co_await lock_briefly(key);
-    if (client == id_ && first_) watchers_.insert(owner);
-  }
-}
-
-Task<> Client::extend_watching() {
-  try {
-    if (!owners_.empty()) co_await become_watched();
-  } catch (const Error& failure) {
-    log::debug("hazelcast", "{}", failure.message());
+Task<bool> Client::has_left(Uuid member) {
+  for (Backoff backoff(20ms, 1s);; co_await sleep(backoff.next())) {
+    try {
+      co_await member_for("");
+    } catch (const Error&) {
+      continue;
+    }
+    if (!view_.empty() && !view_.contains(member)) co_return true;
+    if (const auto found = members_.find(member); found != members_.end() && found->second)
+      co_return false;
   }
 }
 

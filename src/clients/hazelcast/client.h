@@ -41,10 +41,9 @@ class Client {
   Task<std::unique_ptr<Subscription>> subscribe(std::string name, Request request, uint32_t removal,
                                                 Member::Listener listener);
 
-  // When a transaction's member dies, the others roll it back only once its client has gone, and
-  // they watch only clients that have held a lock on them. This takes a brief one on each member,
-  // now and as members join.
-  Task<> become_watched();
+  size_t member_count() const { return view_.size(); }
+  // After a connection is lost: waits until its member has left the cluster, or is reached again.
+  Task<bool> has_left(Uuid member);
 
   void close();
 
@@ -54,8 +53,7 @@ class Client {
   Task<> connect();
   Task<> connect_to(Uuid member, Address address);
   Task<Message> call(const std::string_view* name, const Request& request);
-  Task<> lock_briefly(std::string key);
-  Task<> extend_watching();
+
   void take_view(Message& event);
   void lose(const std::string& reason);
   Member::Hooks hooks();
@@ -67,8 +65,7 @@ class Client {
   std::vector<std::shared_ptr<Member>> lost_;
   std::vector<Address> known_;
   std::vector<Uuid> owners_;  // By partition.
-  bool wants_watching_ = false;
-  std::set<Uuid> watchers_;
+  std::set<Uuid> view_;
   Turns connecting_;
   uint64_t attempts_ = 0;
   std::optional<Error> refusal_;  // Of the last attempt.

@@ -11,6 +11,7 @@ constexpr uint32_t authenticate_request = 0x000100;
 constexpr uint32_t ping_request = 0x000B00;
 constexpr Duration connect_limit = 5s;
 constexpr Duration ping_period = 5s;
+constexpr Duration longest_retirement = 15s;
 constexpr int most_silent_periods = 6;
 
 }  // namespace
@@ -82,6 +83,7 @@ void Member::dispatch(Message message) {
   const auto failure = message.failure();
   failure ? found->second.fail(*failure) : found->second.set(std::move(message));
   waiting_.erase(found);
+  if (retired_ && waiting_.empty()) close("");
 }
 
 Task<> Member::read() {
@@ -111,6 +113,15 @@ Task<> Member::keep_alive() {
   close("no answer for " + format_duration(ping_period * most_silent_periods));
 }
 
+void Member::retire() {
+  retired_ = true;
+  hooks_.lost = nullptr;
+  listeners_.clear();
+  if (waiting_.empty()) return close("");
+  retirement_.start(longest_retirement,
+                    [this] { close("another connection to the cluster was lost"); });
+}
+
 void Member::close(const std::string& reason) {
   if (std::exchange(closed_, true)) return;
   connection_->close();
@@ -118,7 +129,7 @@ void Member::close(const std::string& reason) {
       fmt::format("lost the connection to Hazelcast at {}: {}", connection_->peer().str(), reason);
   for (auto& entry : std::exchange(waiting_, {}))
     entry.second.fail(Error(Code::unknown_outcome, message));
-  if (hooks_.lost) hooks_.lost(message);
+  if (const auto lost = hooks_.lost) lost(message);
 }
 
 }  // namespace caravan::hazelcast

@@ -6,6 +6,7 @@
 
 #include "clients/hazelcast/message.h"
 #include "io/connection.h"
+#include "io/timer.h"
 
 namespace caravan::hazelcast {
 
@@ -28,14 +29,18 @@ class Member {
   // lost before the reply. `listener` gets the events that the request subscribes to.
   Task<Message> call(const Request& request, int32_t partition = -1, Listener listener = nullptr);
   void forget_listener(int64_t correlation) { listeners_.erase(correlation); }
-  void close(const std::string& reason);
+  // Takes no more requests, and closes once those under way are answered. Closing sooner would have
+  // the member roll back a transaction while a poll is still adding to it, and hide that item.
+  void retire();
+  bool is_closed() const { return closed_; }
 
-  bool is_open() const { return connection_->is_open(); }
+  bool is_open() const { return connection_->is_open() && !retired_; }
   const Uuid& id() const { return id_; }
   int32_t partitions() const { return partitions_; }
 
  private:
   Task<> read();
+  void close(const std::string& reason);
   void dispatch(Message message);
   Task<> keep_alive();
 
@@ -48,6 +53,8 @@ class Member {
   std::unordered_map<int64_t, Listener> listeners_;
   bool heard_ = false;
   bool pacing_ = false;
+  bool retired_ = false;
+  Timer retirement_;
   bool closed_ = false;
   Task<> reader_;
   Task<> pinger_;

@@ -50,7 +50,14 @@ Task<bool> ask_whether(Client& client, const std::string& name, Request request)
 }  // namespace
 
 Task<bool> Queue::add_all(std::span<const std::string> items) const {
-  return ask_whether(client, name, std::move(Request(queue_add_all).add(name).add_list(items)));
+  try {
+    co_return co_await ask_whether(client, name,
+                                   std::move(Request(queue_add_all).add(name).add_list(items)));
+  } catch (const Error& failure) {
+    // That is how a member says "Queue full".
+    if (failure.java_class() != "java.lang.IllegalStateException") throw;
+  }
+  co_return false;
 }
 
 Task<bool> Queue::offer(const std::string& item, Duration wait) const {
@@ -170,7 +177,6 @@ Task<Transaction> Transaction::begin(Client& client, std::string name) {
   constexpr int64_t timeout = Duration(24h * 365).count();
   constexpr int32_t backups = 1;
   constexpr int32_t two_phase = 1;
-  co_await client.become_watched();
   Transaction transaction;
   transaction.member_ = co_await client.member_for(name);
   Message reply = co_await transaction.member_->call(

@@ -71,7 +71,8 @@ struct Leases {
   std::string name;
 };
 
-// It lives on one connection, and the member rolls it back if that is lost. One call at a time.
+// It lives on one connection, and the member rolls it back if that is lost. If the member itself
+// is lost, the others never do, and its items stay hidden. One call at a time.
 class Transaction {
  public:
   // On the member that owns the queue `name`.
@@ -83,6 +84,7 @@ class Transaction {
   Task<> commit() const;
   Task<> rollback() const;
   bool is_open() const { return member_->is_open(); }
+  const Uuid& member() const { return member_->id(); }
 
  private:
   Request request(uint32_t type) const;

@@ -1,6 +1,10 @@
 // Items are taken in transactions, each of which commits once all its items have finished. A crash
 // rolls them back into their places. One poll is open at a time, which keeps the queue's order,
 // while earlier transactions run and commit; concurrentConsumers runs several such chains.
+//
+// When a transaction's member dies, the cluster keeps its items hidden for good, so those that have
+// not finished are offered again from here. The reply to a poll can die with the member too. So in
+// a cluster that would survive, each item is looked at before it is taken, by a single chain.
 
 #include <algorithm>
 #include <deque>
@@ -43,7 +47,7 @@ class QueueConsumer final : public Consumer {
     } taking{*this};
     taking_ = true;
     for (size_t i = 0; i < std::min<size_t>(options_.concurrency, most_chains); ++i)
-      chains_.add(take_for_ever());
+      chains_.add(take_for_ever(i));
     co_await chains_.join();
   }
 
@@ -58,25 +62,33 @@ class QueueConsumer final : public Consumer {
   }
 
  private:
+  struct Taken {
+    Bytes item;
+    JoinedOffers joined;
+    bool finished = false;
+  };
+
   struct Batch {
     Transaction transaction;
-    std::deque<JoinedOffers> joined;  // One for each item.
-    bool failed = false;
+    std::deque<Taken> taken;
+    std::optional<Bytes> polled_for;
     Tasks items;
   };
   using BatchPtr = std::shared_ptr<Batch>;
 
-  Task<> take_for_ever() {
+  Task<> take_for_ever(size_t chain) {
     BatchPtr batch;
     for (Backoff backoff; taking_;) {
       bool failed = false;
       try {
+        while (taking_ && chain > 0 && queue_.client.member_count() != 1)
+          co_await wait_for(changed_, 100ms);
         if (!batch)
           batch = *open_.emplace(new Batch{co_await Transaction::begin(queue_.client, queue_.name)})
                        .first;
         const uint64_t additions = additions_;
         const bool emptied = co_await fill(*batch);
-        if (!batch->joined.empty()) concluding_.add(conclude(std::exchange(batch, nullptr)));
+        if (!batch->taken.empty()) concluding_.add(conclude(std::exchange(batch, nullptr)));
         if (emptied) co_await await_items(additions);
         if (rolled_back_) co_await recover();
         backoff.reset();
@@ -101,7 +113,12 @@ class QueueConsumer final : public Consumer {
         co_await wait_for(changed_, 5ms);
       }
       if (!taking_ || (taken > 0 && Clock::now() >= deadline)) co_return false;
+      if (queue_.client.member_count() != 1) {
+        batch.polled_for = co_await queue_.peek();
+        if (!batch.polled_for) co_return true;
+      }
       std::optional<Bytes> item = co_await batch.transaction.poll(queue_.name);
+      batch.polled_for.reset();
       if (!item) co_return true;
       // Another chain may have taken the last place meanwhile.
       while (taking_ && !inlet_->has_room()) co_await wait_for(changed_, 5ms);
@@ -116,10 +133,10 @@ class QueueConsumer final : public Consumer {
   bool has_room() const { return open_items_ < most_open_items && inlet_->has_room(); }
 
   Task<> run_item(Batch& batch, Bytes item) {
-    JoinedOffers& joined = batch.joined.emplace_back();
-    joined.strict = options_.transacted;
-    joined.cluster = options_.cluster.get();
-    if (co_await runner_->run(std::move(item), &joined) != Outcome::done) batch.failed = true;
+    Taken& taken = batch.taken.emplace_back(Taken{std::move(item)});
+    taken.joined.strict = options_.transacted;
+    taken.joined.cluster = options_.cluster.get();
+    taken.finished = co_await runner_->run(taken.item, &taken.joined) == Outcome::done;
     changed_.wake_one();
   }
 
@@ -138,7 +155,9 @@ class QueueConsumer final : public Consumer {
 
   // After a rollback, nothing is taken until all that is open has ended, so that order is regained.
   Task<> recover() {
-    while (taking_ && concluding_.size() > 0) co_await wait_for(changed_, 5ms);
+    const auto deadline = Clock::now() + 5s;
+    while (taking_ && concluding_.size() > 0 && Clock::now() < deadline)
+      co_await wait_for(changed_, 5ms);
     if (taking_) co_await wait_for(added_, redelivery_.next());
     rolled_back_ = false;
   }
@@ -146,10 +165,10 @@ class QueueConsumer final : public Consumer {
   // Makes the route's offers. False if a queue is too small to hold them until the commit.
   Task<bool> offer_all(const Batch& batch) {
     size_t offered = 0;
-    for (const JoinedOffers& joined : batch.joined) {
-      for (const auto& [queue, item] : joined.offers) {
+    for (const Taken& taken : batch.taken) {
+      for (const auto& [queue, item] : taken.joined.offers) {
         while (!co_await batch.transaction.offer(queue, item)) {
-          if (offered > 0 && batch.joined.size() > 1) co_return false;
+          if (offered > 0 && batch.taken.size() > 1) co_return false;
           co_await sleep(20ms);
         }
         ++offered;
@@ -165,40 +184,60 @@ class QueueConsumer final : public Consumer {
     co_await batch->items.join();
     const Lane::Busy busy;
     const bool offers = std::ranges::any_of(
-        batch->joined, [](const JoinedOffers& joined) { return !joined.offers.empty(); });
+        batch->taken, [](const Taken& taken) { return !taken.joined.offers.empty(); });
     if (ticket && offers) {
       Turns::Ticket& turn = *ticket;
       co_await turn;
     }
     bool committed = false;
     try {
-      if (!batch->failed && !(offers && rolled_back_)) {
+      if (std::ranges::all_of(batch->taken, &Taken::finished) && !(offers && rolled_back_)) {
         const bool fits = co_await offer_all(*batch);
         batch_limit_ = fits ? std::min(batch_limit_ + 1, largest_batch)
-                            : std::max<size_t>(batch->joined.size() / 2, 1);
+                            : std::max<size_t>(batch->taken.size() / 2, 1);
         if (fits) co_await batch->transaction.commit();
         committed = fits;
       }
     } catch (const Error& failure) {
-      if (!batch->joined.empty())
-        log::warn(route_, "{} items of {} may come again: {}", batch->joined.size(), queue_.name,
+      if (!batch->taken.empty())
+        log::warn(route_, "{} items of {} may come again: {}", batch->taken.size(), queue_.name,
                   failure.message());
     }
     if (committed) redelivery_.reset();
     if (!committed) {
       rolled_back_ = true;
-      co_await roll_back(batch->transaction);
+      ticket.reset();
+      co_await roll_back(*batch);
     }
-    open_items_ -= batch->joined.size();
+    open_items_ -= batch->taken.size();
     open_.erase(batch);
     changed_.wake_all();
   }
 
-  Task<> roll_back(const Transaction& transaction) {
+  Task<> roll_back(const Batch& batch) {
     try {
-      if (transaction.is_open()) co_await transaction.rollback();
+      co_return co_await batch.transaction.rollback();
     } catch (const Error& failure) {
       log::debug(route_, "cannot roll back: {}", failure.message());
+    }
+    std::vector<std::string> hidden;
+    for (const Taken& taken : batch.taken) {
+      if (!taken.finished || !taken.joined.offers.empty()) hidden.push_back(taken.item.str());
+    }
+    if (batch.polled_for) hidden.push_back(batch.polled_for->str());
+    if (hidden.empty() || !co_await queue_.client.has_left(batch.transaction.member())) co_return;
+
+    log::warn(route_, "a member died holding {} items of {}; offering them again", hidden.size(),
+              queue_.name);
+    Backoff backoff;
+    for (size_t next = 0; next < hidden.size();) {
+      try {
+        if (co_await queue_.offer(hidden[next], 1s)) ++next;
+        continue;
+      } catch (const Error& failure) {
+        log::warn(route_, "cannot offer them, trying again: {}", failure.message());
+      }
+      co_await sleep(backoff.next());
     }
   }
 
