@@ -1,6 +1,7 @@
 """Both directions against the official Python client."""
 
 import json
+import os
 import queue
 import time
 
@@ -13,6 +14,7 @@ from harness.waiting import wait_until
 
 OUT = '{to: "stream:out"}'
 FAIL = "{throwException: {exceptionType: java.lang.Exception, message: refused}}"
+FAIL_IF_BAD = f"{{filter: {{simple: \"${{body}} == 'bad'\", steps: [{FAIL}]}}}}"
 
 
 def mq(body, **headers):
@@ -69,7 +71,7 @@ def test_sent_messages_keep_their_order_and_headers(caravan, cluster, routes, na
 def test_bare_items_are_read_and_a_java_object_is_parked(caravan, cluster, routes, name):
     source = cluster.get_queue(name).blocking()
     source.add_all(["text", HazelcastJsonValue({"n": 1}), object(), bytearray(b"bytes"), "bad", 7])
-    steps = f"{{filter: {{simple: \"${{body}} == 'bad'\", steps: [{FAIL}]}}}}, {OUT}"
+    steps = f"{FAIL_IF_BAD}, {OUT}"
     process = idle(caravan, routes((f"hazelcastmq:{name}", steps)), status=1)
     assert process.stdout == 'text\n{"n": 1}\nbytes\n7\n'
     assert source.size() == 0
@@ -159,20 +161,26 @@ def test_a_reliable_topic_is_read_on_after_a_restart(caravan, cluster, routes, n
 
 @pytest.mark.parametrize("options", ["", "&replyTo=/queue/answers"])
 def test_ten_thousand_requests_get_their_own_replies(caravan, cluster, routes, name, options):
-    file = routes(
-        (
-            "stream:in",
-            f'{{to: "hazelcastmq:{name}?exchangePattern=InOut&requestTimeout=60000{options}"}}, {OUT}',
-        ),
-        (f"hazelcastmq:{name}", '{setBody: {simple: "re ${body}"}}'),
-    )
+    ask = f"hazelcastmq:{name}?exchangePattern=InOut&requestTimeout=60000{options}"
     count = 500 if options else 10_000
+    caller = f'{{to: "{ask}"}}, {OUT}'
+    file = routes(
+        ("stream:in", '{to: "seda:calls?blockWhenFull=true"}'),
+        (f"seda:calls?concurrentConsumers={count}", caller),
+    )
     process = caravan.start("run", file)
     process.write("".join(f"{i}\n" for i in range(count)))
-    process.wait_for_output(f"re {count - 1}\n", timeout=60)
-    assert len(list(caravan.folder.joinpath(f"/proc/{process.pid}/task").iterdir())) < 10
-    assert process.stop() == 0
-    assert process.stdout == "".join(f"re {i}\n" for i in range(count))
+    requests = cluster.get_queue(name).blocking()
+    wait_until(lambda: requests.size() == count, "all requests to be open")
+    assert len(os.listdir(f"/proc/{process.pid}/task")) < 10
+    answerer = caravan.write(
+        "answer.yaml",
+        f'- from: {{uri: "hazelcastmq:{name}", steps: [{{setBody: {{simple: "re ${{body}}"}}}}]}}',
+    )
+    caravan.run("run", answerer, "--max-messages", count)
+    process.close_input()
+    assert process.wait() == 0
+    assert sorted(process.stdout.splitlines()) == sorted(f"re {i}" for i in range(count))
     assert not [o for o in cluster.get_distributed_objects() if o.name.startswith("caravan.reply.")]
 
 
@@ -234,7 +242,7 @@ def test_a_full_queue_slows_the_producer(caravan, cluster, routes, name, transac
 
 def test_a_transacted_route_that_fails_offers_nothing(caravan, cluster, routes, name):
     cluster.get_queue(name).blocking().add_all(["a", "bad", "c"])
-    steps = f'{{to: "hazelcast-queue:{name}.out"}}, {{filter: {{simple: "${{body}} == \'bad\'", steps: [{FAIL}]}}}}'
+    steps = f'{{to: "hazelcast-queue:{name}.out"}}, {FAIL_IF_BAD}'
     idle(caravan, routes((f"hazelcastmq:{name}?transacted=true", steps)), status=1)
     assert take_all(cluster.get_queue(f"{name}.out").blocking()) == ["a", "c"]
 

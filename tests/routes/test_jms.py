@@ -55,7 +55,8 @@ def test_one_bad_line_is_parked_alone_and_can_be_replayed(caravan, tmp_path):
     caravan.write("in/a.jsonl", '{"n":1}\n{"n":"two"}\n{"n":3}\n')
 
     def steps(conversion):
-        each = f'{{unmarshal: {{json: {{}}}}}}, {{setBody: {{simple: "${{body[n]}} ${{file:name}}"}}}}, {conversion}'
+        each = '{unmarshal: {json: {}}}, {setBody: {simple: "${body[n]} ${file:name}"}}, '
+        each += conversion
         return f'{{split: {{tokenize: {{token: "\\n"}}, steps: [{each}, {{to: "stream:out"}}]}}}}'
 
     picky = f"{{filter: {{simple: \"${{body}} contains 'two'\", steps: [{FAIL}]}}}}"
