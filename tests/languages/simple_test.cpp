@@ -85,7 +85,8 @@ TEST(Simple, ComparesAcrossKinds) {
   for (const char* source :
        {"${header.t} == '10.50'", "${header.none} < 5", "${header.s} regex 'b'",
         "${header.s} !contains 'b'", "${header.num} equals '7'", "${header.n} != 5",
-        "${header.n} == false", "${header.n} == 5 || ${header.n} == 6 && ${header.n} == 7"}) {
+        "${header.when} contains 17", "${header.n} == false",
+        "${header.n} == 5 || ${header.n} == 6 && ${header.n} == 7"}) {
     EXPECT_FALSE(holds(source)) << source;
   }
 }

@@ -16,9 +16,8 @@ std::string tokens_of(const Formula& formula, const std::string& text) {
 }
 
 TEST(Tokenize, LinesAreTheSameHoweverTheFileWasSaved) {
-  for (const char* text : {"a\nb\n", "a\nb", "a\r\nb\r\n", "a\rb\r", "\n\na\n \r\nb\n\n",
-                           "\xEF\xBB\xBF"
-                           "a\nb"}) {
+  for (const char* text :
+       {"a\nb\n", "a\nb", "a\r\nb\r\n", "a\rb\r", "\n\na\n \r\nb\n\n", "\uFEFFa\nb"}) {
     EXPECT_EQ(tokens_of(tokenize("\n"), text), R"(["a","b"])") << text;
   }
 }

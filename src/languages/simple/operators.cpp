@@ -51,12 +51,13 @@ bool any_item(const Value& list, const Value& wanted, Test test) {
 
 bool contains(const Value& left, const Value& right) {
   if (left.is_list()) return any_item(left, right, equal);
-  if (left.is_map()) return left == right;
+  if (left.is_map() || left.is_number()) return equal(left, right);
   return on_texts(left, right, [](auto a, auto b) { return a.find(b) != npos; });
 }
 
 bool contains_in_any_case(const Value& left, const Value& right) {
   if (left.is_list()) return any_item(left, right, equal_in_any_case);
+  if (left.is_map() || left.is_number()) return equal(left, right);
   return on_texts(left, right,
                   [](auto a, auto b) { return lower_case(a).find(lower_case(b)) != npos; });
 }
