@@ -4,6 +4,7 @@ namespace caravan {
 
 // Each is defined in the folder of its name.
 void add_bean_component(Catalog& catalog);
+void add_cassandra_component(Catalog& catalog);
 void add_direct_component(Catalog& catalog);
 void add_file_component(Catalog& catalog);
 void add_hazelcast_component(Catalog& catalog);
@@ -17,6 +18,7 @@ void add_timer_component(Catalog& catalog);
 
 void add_components(Catalog& catalog) {
   add_bean_component(catalog);
+  add_cassandra_component(catalog);
   add_direct_component(catalog);
   add_file_component(catalog);
   add_hazelcast_component(catalog);

@@ -1,3 +1,3 @@
-caravan_test(cassandra caravan_clients)
-# test_library.py runs these, with a server.
+caravan_test(cassandra caravan_dsl)
+# test_cells.py runs these, with a server.
 set_tests_properties(cassandra PROPERTIES ENVIRONMENT "GTEST_FILTER=-Live*")

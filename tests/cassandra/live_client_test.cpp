@@ -2,33 +2,15 @@
 
 #include <set>
 
+#include "cassandra/live.h"
+#include "clients/cql/interval.h"
 #include "clients/cql/scan.h"
 #include "clients/cql/token.h"
-#include "io/loop.h"
+#include "store/cassandra/key_value.h"
 #include "support/errors.h"
 
 namespace caravan::cql {
 namespace {
-
-// Runs `test` in a keyspace of these tests' own.
-template <class Test>
-void with_session(Test test, Settings settings = {}) {
-  run_task([&]() -> Task<> {
-    settings.contact_points = {{.port = default_port}};
-    Session first(settings);
-    co_await first.execute(
-        Statement("CREATE KEYSPACE IF NOT EXISTS client WITH replication = "
-                  "{'class': 'SimpleStrategy', 'replication_factor': 1}"));
-    settings.keyspace = "client";
-    Session session(settings);
-    co_await test(session);
-  });
-}
-
-Task<> make_table(Session& session, std::string name, std::string columns) {
-  co_await session.execute(Statement("DROP TABLE IF EXISTS " + name));
-  co_await session.execute(Statement("CREATE TABLE " + name + " (" + columns + ")"));
-}
 
 TEST(LiveClient, OverlappingWritesTakeEffectInOrderAndAllPagesAreRead) {
   with_session(
@@ -115,6 +97,65 @@ TEST(LiveClient, ValuesBoundForOldTypesAreNeverWrittenToANewTable) {
     co_await session.execute(Statement(co_await session.prepare(query), {7}));
     EXPECT_EQ((co_await session.execute(Statement("SELECT v FROM remade"))).value(0, 0),
               Value(7.0));
+  });
+}
+
+TEST(LiveClient, IntervalsAreCutInTheServersOrder) {
+  with_session([](Session& session) -> Task<> {
+    using Kind = Type::Kind;
+    for (const Kind kind :
+         {Kind::smallint, Kind::timestamp, Kind::date, Kind::time, Kind::uuid, Kind::timeuuid}) {
+      const std::string type = Type{kind}.str();
+      co_await make_table(session, "cuts_" + type, "k int, c " + type + ", PRIMARY KEY (k, c)");
+      const auto insert =
+          co_await session.prepare("INSERT INTO cuts_" + type + " (k, c) VALUES (0, ?)");
+      std::vector<std::string> cuts;
+      // The second part of a UUID's range holds the time-based ones.
+      const std::function<void(const Interval&, int)> cut = [&](const Interval& whole, int depth) {
+        const auto parts = whole.divide();
+        for (size_t i = 0; i < parts.size(); ++i) {
+          if (i > 0) cuts.push_back(*parts[i].low());
+          if (depth < 3 ? i == 1 || i == 4 : i == 1) cut(parts[i], depth + 1);
+        }
+      };
+      cut(Interval::all(kind), 0);
+      Batch batch;
+      for (const std::string& cell : cuts)
+        batch.statements.push_back(Statement(insert).add_raw(cell));
+      co_await session.execute(batch);
+      const Result rows = co_await session.execute(Statement("SELECT c FROM cuts_" + type));
+      std::vector<std::string> sorted;
+      for (size_t i = 0; i < rows.size(); ++i) sorted.emplace_back(*rows.cells(i)[0]);
+      EXPECT_GT(cuts.size(), 50);
+      EXPECT_TRUE(sorted == cuts) << type;
+    }
+  });
+}
+
+TEST(LiveState, WritesApplyInOrderAndScansPassDeletedKeys) {
+  with_session([](Session& session) -> Task<> {
+    co_await session.execute(Statement("DROP TABLE IF EXISTS state"));
+    const auto state = store::owned_key_value(session, {.table = "state", .name = "a"});
+    std::vector<Task<>> writes;
+    writes.push_back(
+        state->write({{"p/1", "z"}, {"p/2", "gone"}, {"p/\xff", ""}, {"p0", "other"}}));
+    writes.push_back(state->put("p/1", "a"));
+    writes.push_back(state->erase("p/2"));
+    for (Task<>& write : writes) co_await write;
+    EXPECT_EQ(co_await state->get("p/1"), "a");
+    EXPECT_EQ(co_await state->get("p/2"), std::nullopt);
+
+    const auto bury = co_await session.prepare("DELETE FROM state WHERE name = 'a' AND key IN ?");
+    for (int batch = 0; batch < 11; ++batch) {
+      List keys;
+      for (int i = 0; i < 10'000; ++i)
+        keys.push_back(Value::bytes(Bytes(fmt::format("p/3{}", batch * 10'000 + i))));
+      co_await session.execute(Statement(bury, {keys}));
+    }
+    using Entries = std::vector<store::KeyValue::Entry>;
+    EXPECT_EQ(co_await state->scan("p/", "", 1), (Entries{{"p/1", "a"}}));
+    EXPECT_EQ(co_await state->scan("p/", "p/1", 9), (Entries{{"p/\xff", ""}}));
+    EXPECT_EQ(co_await state->scan("p/", "p/\xff", 9), Entries{});
   });
 }
 

@@ -30,7 +30,9 @@ double widen(float number) {
   if (!std::isfinite(number)) return number;
   char digits[32];
   double wide = 0;
-  std::from_chars(digits, std::to_chars(digits, std::end(digits), number).ptr, wide);
+  std::from_chars(
+      digits, std::to_chars(digits, std::end(digits), number, std::chars_format::scientific).ptr,
+      wide);
   return wide;
 }
 

@@ -3,18 +3,11 @@
 #include <algorithm>
 
 namespace caravan::cql {
-namespace {
-
-constexpr size_t wanted_page_bytes = size_t{1} << 20;
-constexpr int first_page_size = 16;  // Until the width of the rows is known.
-
-}  // namespace
 
 TableScan::TableScan(Session& session, const Table& table, Plan plan)
     : session_(session),
       plan_(std::move(plan)),
-      query_("SELECT " + plan_.selection + " FROM " + table.identifier()),
-      page_size_(std::min(first_page_size, plan_.options.page_size)) {
+      query_("SELECT " + plan_.selection + " FROM " + table.identifier()) {
   // Cut at each node's tokens, so that a range has one set of replicas, and evenly besides.
   std::vector<int64_t> cuts;
   for (const NodeInfo& node : session.nodes())
@@ -69,12 +62,11 @@ Task<> TableScan::read(std::optional<Range> range) {
   if (range) options.token = range->second;
   do {
     while (pages_.size() >= plan_.parallelism) co_await taken_.wait();
-    options.page_size = page_size_;
+    options.page_size = page_size_.rows(plan_.options.page_size);
     Result page = co_await through_outages("cql", [&] { return read_page(range, options); });
     options.paging_state = page.paging_state();
     if (page.size() == 0) continue;
-    const size_t fitting = wanted_page_bytes * page.size() / page.bytes();
-    page_size_ = static_cast<int>(std::clamp<size_t>(fitting, 1, plan_.options.page_size));
+    page_size_.learn(page);
     pages_.push_back(std::move(page));
     added_.wake_all();
   } while (!options.paging_state.empty());

@@ -4,6 +4,7 @@
 #include <exception>
 #include <optional>
 
+#include "clients/cql/page_size.h"
 #include "clients/cql/table.h"
 
 namespace caravan::cql {
@@ -35,7 +36,7 @@ class TableScan {
   Session& session_;
   Plan plan_;
   std::string query_;
-  int page_size_;
+  PageSize page_size_;
   std::deque<std::optional<Range>> ranges_;  // None is the whole table.
   std::deque<Result> pages_;
   size_t working_ = 0;

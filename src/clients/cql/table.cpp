@@ -5,16 +5,30 @@
 #include "base/error.h"
 
 namespace caravan::cql {
+namespace {
+
+// None if there is no such table.
+Task<List> column_roles(Session& session, const Table& table) {
+  const auto select = co_await session.prepare(
+      "SELECT column_name, kind FROM system_schema.columns "
+      "WHERE keyspace_name = ? AND table_name = ?");
+  co_return co_await session.all_rows(Statement(select, {table.keyspace, table.name}),
+                                      {.consistency = Consistency::local_one});
+}
+
+}  // namespace
+
+Task<> Table::ensure(Session& session, std::string keyspace, std::string name,
+                     std::string definition) {
+  const Table table{std::move(keyspace), std::move(name)};
+  if (!(co_await column_roles(session, table)).empty()) co_return;
+  const Statement create("CREATE TABLE IF NOT EXISTS " + table.identifier() + " " + definition);
+  co_await session.execute(create, {.idempotent = true});
+}
 
 Task<Table> Table::read(Session& session, std::string keyspace, std::string name) {
   Table table{std::move(keyspace), std::move(name)};
-
-  const Options anywhere{.consistency = Consistency::local_one};
-  const auto listing = co_await session.prepare(
-      "SELECT column_name, kind, position FROM system_schema.columns "
-      "WHERE keyspace_name = ? AND table_name = ?");
-  const List roles =
-      co_await session.all_rows(Statement(listing, {table.keyspace, table.name}), anywhere);
+  const List roles = co_await column_roles(session, table);
   if (roles.empty()) {
     throw error(Code::bad_message, "the table {}.{} does not exist", printable(table.keyspace),
                 printable(table.name));
