@@ -160,7 +160,9 @@ def test_spring_beans_extract_by_given_or_default_name(caravan, db, empty_famili
     sender = route("stream:in", {"unmarshal": {"json": {}}}, *given, "direct:cassandraInbound")
     message = json.dumps({"identifier": 17, "importantData": "data"})
 
-    caravan.run("run", caravan.write("a.xml", spring.replace("PORT", "9042")), sender, stdin=message)
+    caravan.run(
+        "run", caravan.write("a.xml", spring.replace("PORT", "9042")), sender, stdin=message
+    )
     assert cells(db, '"stringCols"') == [("17", "c", b"data")]
     old = caravan.write("a.xml", spring.replace("PORT", "9160"))
     assert "localhost:9160 is a Thrift port" in caravan.run("run", old, sender, status=2).stderr

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 import pytest
 
 from harness.paths import ROOT
+from harness.search import Search
 from harness.waiting import wait_until
 
 HERE = "cql:127.0.0.1/camel_cassandra"
@@ -28,7 +29,7 @@ def rows(db, name, columns="*"):
 
 def test_bodies_bind_by_position_by_name_or_as_one_value(db, table, feed):
     name = table("k int PRIMARY KEY, a text, b text")
-    hostile = "x'); DROP TABLE t; -- \"${body}\" ?"
+    hostile = 'x\'); DROP TABLE t; -- "${body}" ?'
     bodies = [[1, hostile, "kept"], {"K": "1", "a": hostile + "!", "unused": 0}, [2, "a", "b"]]
     bodies.append({"k": 2, "b": None})
     reply = feed(bodies, cql(f"INSERT INTO {name} (k, a, b) VALUES (?, ?, ?)"), *PRINT)
@@ -179,7 +180,11 @@ def test_a_port_that_hangs_up_as_thrift_does_is_suspected(caravan, route):
 def repository(kind, **properties):
     session = {"hosts": "127.0.0.1", "keyspace": "camel_cassandra"}
     return [
-        {"name": "db", "type": "com.datastax.oss.driver.api.core.CqlSession", "properties": session},
+        {
+            "name": "db",
+            "type": "com.datastax.oss.driver.api.core.CqlSession",
+            "properties": session,
+        },
         {
             "name": "state",
             "type": f"org.apache.camel.processor.cassandra.NamedCassandra{kind}Repository",
@@ -222,7 +227,14 @@ def test_open_groups_move_to_the_next_process_and_fence_the_last(caravan, db, ro
     assert len(rows(db, "caravan_aggregation")) == 1
 
 
-def test_the_example_loads_a_file(caravan, db):
+@pytest.fixture
+def opensearch(service):
+    server = Search(service("opensearch")[0].port)
+    yield server
+    server.call("DELETE", "/products")
+
+
+def test_the_examples_load_a_file_and_index_the_table(caravan, db, opensearch):
     example = ROOT / "examples" / "cassandra"
     db.execute("DROP KEYSPACE IF EXISTS shop")
     caravan.run("run", example / "schema.yaml")
@@ -230,3 +242,7 @@ def test_the_example_loads_a_file(caravan, db):
     products = rows(db, "shop.products", "id, name, price")
     assert len(products) == 4
     assert (products[1][1], str(products[1][2])) == ('Trail map, 24" x 36"', "12.50")
+
+    caravan.run("run", example / "index.yaml")
+    stove = opensearch.call("GET", "/products/_doc/3")["_source"]
+    assert stove == {"id": 3, "name": "Camp stove", "price": 64.95, "added": "2024-04-18"}
