@@ -123,7 +123,7 @@ def _cpu(case: str, results: Mapping[str, Usage], peer: str, goal: float) -> Row
 
 
 def _reindex(trial: _Trial, case: str) -> Iterator[Row]:
-    server, few = trial.server, trial.count // 20
+    server, few = trial.server, trial.count // 10
     for name, count in (("source", trial.count), ("few", few)):
         trial.fresh(name)
         trial.bulk_loader(name, count, 2)()
