@@ -50,9 +50,8 @@ class Display {
     return fmt::format("[{:<{}}] ", std::string(settled() * width / progress_.total, '='), width);
   }
   std::string figures() const {
-    const std::string text =
-        fmt::format("{}%  {} of {}  {:.0f}/s", settled() * 100 / progress_.total, settled(),
-                    progress_.total, rate());
+    std::string text = fmt::format("{}%  {} of {}  {:.0f}/s", settled() * 100 / progress_.total,
+                                   settled(), progress_.total, rate());
     if (rate() <= 0) return text;
     const auto left =
         static_cast<int64_t>(static_cast<double>(progress_.total - settled()) / rate());

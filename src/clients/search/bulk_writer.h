@@ -39,9 +39,11 @@ struct Written {
   Value reply;  // The server's whole item, if that was wanted.
 };
 
+// Several small requests keep a server busier than a few large ones, and leave part of a
+// route's window ready to go the moment one is answered.
 struct BulkLimits {
-  size_t bytes = size_t{1} << 20;  // In a request, unless one document is larger.
-  size_t requests = 2;             // Under way at once.
+  size_t bytes = size_t{384} << 10;  // In a request, unless one document is larger.
+  size_t requests = 4;               // Under way at once.
 };
 
 // Sends the writes that are waiting together, in bulk requests, and settles each one alone. Writes
