@@ -24,7 +24,7 @@ from harness.services import opensearch
 _HERE = Path(__file__).parent
 _NODE = opensearch.server("opensearch-bench", 9202, ("-Xms1g", "-Xmx1g", "-XX:+UseParallelGC"))
 _ELASTICDUMP = "elasticdump@6.125.1"
-_TUNED = ["--limit=5000", "--noRefresh", "--concurrencyInterval=1", "--intervalCap=1000"]
+_TUNED = ["--noRefresh", "--concurrencyInterval=1", "--intervalCap=1000"]
 _TYPES = {"n": "long", "user": "keyword", "at": "date", "tags": "keyword", "text": "text"}
 _MAPPINGS = {"properties": {name: {"type": kind} for name, kind in _TYPES.items()}}
 _TARGET = "target"
@@ -64,6 +64,8 @@ class _Trial:
     def __init__(self, bench: Bench, server: Search, documents: list[str]) -> None:
         self.bench, self.server, self.documents = bench, server, documents
         self.count = len(documents)
+        # Documents in a peer's request, which must stay under the server's limit.
+        self.batch = 2000 if len(documents[0]) < 2000 else 200
 
     def timed(self, work: Callable[[], object]) -> Usage:
         began = time.perf_counter()
@@ -138,12 +140,13 @@ def _reindex(trial: _Trial, case: str) -> Iterator[Row]:
         ends = f"--input={server.url}/{source}", f"--output={target}"
         return measure([_elasticdump(), *ends, "--quiet", *options])
 
+    tuned = [f"--limit={trial.batch * 5 // 2}", *_TUNED]
     ours = [CARAVAN, "reindex", f"{server.url}/source", target]
     results = trial.medians(
         {
             "ours": (trial.count, lambda: measure(ours, cwd=trial.bench.folder)),
             "the server's _reindex": (trial.count, own),
-            "elasticdump, tuned": (trial.count, lambda: dump("source", *_TUNED)),
+            "elasticdump, tuned": (trial.count, lambda: dump("source", *tuned)),
             "elasticdump, defaults": (few, lambda: dump("few")),
         }
     )
@@ -170,7 +173,9 @@ def _route(trial: _Trial, case: str) -> Iterator[Row]:
         _HERE / "single.yaml",
         *(f"--property={k}={v}" for k, v in whole.items()),
     ]
-    grouped = Job(_HERE / "grouped.yaml", trial.count // 2000, "bulks", whole)
+    grouped = Job(
+        _HERE / "grouped.yaml", trial.count // trial.batch, "bulks", {**whole, "batch": trial.batch}
+    )
     with Camel(["org.apache.camel:camel-opensearch:4.17.0"]) as camel:
         results = trial.medians(
             {

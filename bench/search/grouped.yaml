@@ -9,7 +9,7 @@
             - aggregate:
                 correlationExpression: {constant: all}
                 aggregationStrategy: "#class:org.apache.camel.processor.aggregate.GroupedBodyAggregationStrategy"
-                completionSize: 2000
+                completionSize: "{{batch}}"
                 steps:
                   - to: seda:bulks?size=2&blockWhenFull=true
 
