@@ -71,7 +71,6 @@ a failed part does not stop the rest:
         steps: &second_fails
           - filter: {simple: "${body} == 'b'", steps: [fail: java.io.IOException]}
           - show: part ${body}
-    - show: after all
 stopOnException stops the rest:
   outcome: fails
   steps:
