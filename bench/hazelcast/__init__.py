@@ -16,7 +16,14 @@ from harness.paths import CARAVAN
 from harness.services.hazelcast import VERSION, classpath
 
 _TEXT = "x" * 200
-_AS_CLIENT = "hazelcastMode=client"
+_JVM_OPTIONS = [
+    *THROUGHPUT_OPTIONS,
+    "-Dhazelcast.logging.type=none",
+    f"-Dhazelcast.client.config={Path(__file__).with_name('client.xml')}",
+    # Left to itself Camel starts a member. Should it try, this missing file stops it.
+    "-Dhazelcast.config=no-member.xml",
+]
+_AS_CLIENT = {"camel.component.hazelcast-queue.hazelcastMode": "client"}
 _COUNT = '{setBody: {simple: "${exchangeProperty.CamelTimerCounter} ' + _TEXT + '"}}'
 
 
@@ -67,16 +74,16 @@ def _checked(
 
 def _queues(bench: Bench, client: Any) -> Iterator[Row]:
     count = 2_000 if bench.quick else 20_000
-    to = f'{{to: "hazelcast-queue:out?{_AS_CLIENT}"}}'
-    poll = f"hazelcast-queue:in?queueConsumerMode=Poll&pollingTimeout=100&{_AS_CLIENT}"
+    to = '{to: "hazelcast-queue:out"}'
+    poll = "hazelcast-queue:in?queueConsumerMode=Poll&pollingTimeout=100"
     cases = [
         ("produce", _timer(count), f"{_COUNT}, {to}", 5, True),
         ("queue to queue", poll, to, 2, True),
         ("queue to queue, 8 consumers", f"{poll}&poolSize=8", to, 2, False),
     ]
-    artifacts = ["org.apache.camel:camel-hazelcast", f"com.hazelcast:hazelcast:{VERSION}"]
+    artifacts = ["org.apache.camel:camel-hazelcast:4.17.0", f"com.hazelcast:hazelcast:{VERSION}"]
     with Camel(
-        artifacts, jvm_options=[*THROUGHPUT_OPTIONS, "-Dhazelcast.logging.type=none"]
+        artifacts, jvm_options=_JVM_OPTIONS
     ) as camel:
         for case, source, steps, goal, ordered in cases:
             if not bench.wants(case):
@@ -88,7 +95,7 @@ def _queues(bench: Bench, client: Any) -> Iterator[Row]:
                 client, count, ordered, fills, lambda c=command: measure(c, cwd=bench.folder)
             )  # type: ignore[misc]
             theirs = _checked(
-                client, count, ordered, fills, lambda r=routes: camel.run(Job(r, count))
+                client, count, ordered, fills, lambda r=routes: camel.run(Job(r, count, properties=_AS_CLIENT))
             )  # type: ignore[misc]
             yield from _rows(case, "Camel", count, ours, theirs, goal)
 
@@ -113,8 +120,7 @@ def _requests(bench: Bench) -> Iterator[Row]:
         return usage
 
     classes = compile_java([Path(__file__).with_name("Requests.java")], classpath())
-    options = [*THROUGHPUT_OPTIONS, "-Dhazelcast.logging.type=none"]
-    command = java_command(classes, "Requests", _TEXT, options=options)
+    command = java_command(classes, "Requests", _TEXT, options=_JVM_OPTIONS)
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as program:
