@@ -82,9 +82,7 @@ def _queues(bench: Bench, client: Any) -> Iterator[Row]:
         ("queue to queue, 8 consumers", f"{poll}&poolSize=8", to, 2, False),
     ]
     artifacts = ["org.apache.camel:camel-hazelcast:4.17.0", f"com.hazelcast:hazelcast:{VERSION}"]
-    with Camel(
-        artifacts, jvm_options=_JVM_OPTIONS
-    ) as camel:
+    with Camel(artifacts, jvm_options=_JVM_OPTIONS) as camel:
         for case, source, steps, goal, ordered in cases:
             if not bench.wants(case):
                 continue
@@ -95,7 +93,11 @@ def _queues(bench: Bench, client: Any) -> Iterator[Row]:
                 client, count, ordered, fills, lambda c=command: measure(c, cwd=bench.folder)
             )  # type: ignore[misc]
             theirs = _checked(
-                client, count, ordered, fills, lambda r=routes: camel.run(Job(r, count, properties=_AS_CLIENT))
+                client,
+                count,
+                ordered,
+                fills,
+                lambda r=routes: camel.run(Job(r, count, properties=_AS_CLIENT)),
             )  # type: ignore[misc]
             yield from _rows(case, "Camel", count, ours, theirs, goal)
 

@@ -105,10 +105,14 @@ Report Context::run() {
   return run_task([this]() -> Task<Report> {
     // Listening begins before the start, so that no signal finds the default action in place.
     const auto watch = [this]() -> Task<> {
-      co_await stop_signal();
-      log::info("caravan", "stopping; signal again to stop without waiting");
-      Task<int> again = stop_signal();
+      Task<int> first = stop_signal();
+      const Duration limit = state_->settings.max_time;
+      if (co_await ends_within(first, limit > 0ms ? limit : 24h * 36'500)) {
+        log::info("caravan", "stopping; signal again to stop without waiting");
+      }
       request_stop();
+      co_await sleep(100ms);  // Some supervisors signal both a process and its group.
+      Task<int> again = stop_signal();
       if (co_await ends_within(again, state_->settings.shutdown_timeout)) request_stop();
       if (!state_->settings.exits_when_stuck) co_return;
       // A write that the system will not let go of, as to a full pipe, cannot be cancelled.

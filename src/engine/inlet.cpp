@@ -106,9 +106,7 @@ Task<> Inlet::run(Exchange& exchange, Ack ack, Unit::Transaction* transaction, b
   } else if (exchange.error && source_dead_letters_) {
     outcome = Outcome::reject;
   } else if (exchange.error) {
-    if (!exchange.progress.parked) {
-      co_await park(exchange, {unit.original_body, unit.original_headers, properties, variables});
-    }
+    co_await park(exchange, {unit.original_body, unit.original_headers, properties, variables});
     if (!exchange.progress.parked) outcome = Outcome::retry;
   }
   exchange.progress.unit = nullptr;

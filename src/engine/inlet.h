@@ -30,7 +30,7 @@ class Inlet final : public Service {
   // A failed message is then rejected to the source, which counts it, and not parked.
   void source_dead_letters() { source_dead_letters_ = true; }
   // Counts these messages towards --max-messages.
-  void count_messages() { counted_ = true; }
+  void count_messages(bool counted = true) { counted_ = counted; }
 
   bool has_room() const;
   Task<> room();

@@ -6,7 +6,7 @@ namespace caravan {
 namespace {
 
 constexpr std::string_view jvm_languages =
-    " groovy spel java joor ognl mvel js javaScript python datasonnet csimple hl7terser xquery ";
+    " groovy spel java joor ognl mvel js javaScript python datasonnet hl7terser xquery ";
 
 bool listed(std::string_view names, std::string_view name) {
   return names.find(" " + std::string(name) + " ") != std::string_view::npos;

@@ -2,6 +2,8 @@
 
 #include "engine/route_compiler.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "engine/error_definitions.h"
@@ -226,7 +228,10 @@ std::shared_ptr<Inlet> RouteCompiler::inlet(StepPtr steps) {
   std::string name = route_.id;
   if (plan_ != &route_.plan) {
     const std::string id = node_->text_of("id");
-    name += "/" + (id.empty() ? fmt::format("{}{}", node_->name, route_.inlets.size() + 1) : id);
+    // Numbered within its kind, so that adding another kind of step does not rename it.
+    name += "/" + (id.empty() ? node_->name : id);
+    const auto alike = [&](const auto& inlet) { return inlet->name().starts_with(name); };
+    if (id.empty()) name += std::to_string(std::ranges::count_if(route_.inlets, alike) + 1);
   }
   return route_.inlets.emplace_back(std::make_shared<Inlet>(runtime(), route_.id, std::move(name),
                                                             std::move(steps), plan_->overlap));

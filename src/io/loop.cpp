@@ -132,12 +132,15 @@ Task<> offload(std::function<void()> work) {
 }
 
 Task<int> stop_signal() {
-  asio::signal_set signals(Loop::current().context(), SIGINT, SIGTERM);
-  const auto promise = std::make_shared<Promise<int>>();
-  signals.async_wait([promise](boost::system::error_code failure, int number) {
-    if (!failure) promise->set(number);
-  });
-  co_return co_await promise->task();
+  // As a parameter the set lasts as long as the Task, so a repeated signal does not kill.
+  const auto wait = [](std::unique_ptr<asio::signal_set> signals) -> Task<int> {
+    const auto promise = std::make_shared<Promise<int>>();
+    signals->async_wait([promise](boost::system::error_code failure, int number) {
+      if (!failure) promise->set(number);
+    });
+    co_return co_await promise->task();
+  };
+  return wait(std::make_unique<asio::signal_set>(Loop::current().context(), SIGINT, SIGTERM));
 }
 
 Task<> readable(int descriptor) {

@@ -73,6 +73,7 @@ struct AggregateDefinition final : StepDefinition {
 
     const auto output = compiler.inlet(compiler.steps(steps));
     if (parallel) output->set_concurrency(FanOut::parallel_copies);
+    rules.state_name = state_name(compiler, output->name());
     Plan& plan = compiler.plan();
     plan.detached = plan.waits = true;
     plan.uses.push_back(output->name());

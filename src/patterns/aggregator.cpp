@@ -34,7 +34,7 @@ Aggregator::Aggregator(AggregateRules rules, Runtime& runtime, std::shared_ptr<I
       runtime_(runtime),
       output_(std::move(output)),
       store_(std::move(store)),
-      journal_(*store_, output_->name()) {}
+      journal_(*store_, rules_.state_name) {}
 
 Task<> Aggregator::process(Exchange& exchange) {
   const Bytes key = rules_.key->evaluate(exchange).to_bytes();
@@ -53,10 +53,20 @@ Task<> Aggregator::process(Exchange& exchange) {
   if (found == groups_.end() && rules_.completes_on_new_key) complete_all("force");
   Group& group = found != groups_.end() ? *found->second : open_group(key, journal_.new_extent());
   std::string_view reason;
+  const uint64_t before = group.count;
   try {
     reason = merge(group, exchange);
   } catch (...) {
-    if (group.count == 0 || rules_.discards_on_failure) settle(*close(group), Outcome::done);
+    if (before == 0 || rules_.discards_on_failure) {
+      settle(*close(group), Outcome::done);
+    } else if (group.count > before) {
+      // Only the completion test failed: the message is in its group, so it has not.
+      log::warn(output_->route(), "cannot tell if a group is complete: {}",
+                Error::current().describe());
+      group.needs_snapshot = true;
+      group.unsaved = {};
+      co_return hold(group, exchange);
+    }
     if (rules_.discards_on_failure) co_return;
     throw;
   }
@@ -323,7 +333,8 @@ void Aggregator::resume() {
 void Aggregator::flush(Ending ending) {
   // With no more input, waiting for a timeout could not change any group.
   if (ending == Ending::input_ended) {
-    while (!deadlines_.empty()) complete(*deadlines_.begin()->second, "timeout");
+    while (!deadlines_.empty() && !rules_.discards_on_timeout)
+      complete(*deadlines_.begin()->second, "timeout");
     if (rules_.interval > 0ms) complete_all("interval");
   }
   if (rules_.completes_on_stop) complete_all("force");

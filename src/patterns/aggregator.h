@@ -16,6 +16,7 @@
 namespace caravan {
 
 struct AggregateRules {
+  std::string state_name;
   ExpressionPtr key;
   std::shared_ptr<AggregationStrategy> strategy;
   int64_t size = 0;

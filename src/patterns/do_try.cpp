@@ -51,7 +51,6 @@ struct DoTry final : Step {
     if (exchange.continues() || failure) {
       exchange.progress.state = ending.state;
       exchange.progress.exhausted = ending.exhausted;
-      exchange.progress.parked = ending.parked;
     }
   }
 

@@ -33,12 +33,11 @@ Gathering::Gathering(const FanOut& options, AggregationStrategy* strategy)
     : options_(options), strategy_(strategy == &original_strategy() ? nullptr : strategy) {}
 
 void Gathering::note_failure(const Exchange& result) {
-  // One that is not parked goes first: the original must then be parked in its place.
-  if (!failure_ || (all_parked_ && !result.progress.parked)) {
+  if (!failure_) {
     failure_ = result.error;
     exhausted_ = result.progress.exhausted;
   }
-  all_parked_ = all_parked_ && result.progress.parked;
+
   stopped_ = stopped_ || options_.stops_on_error || result.error->code() == Code::stopped;
 }
 
@@ -78,7 +77,6 @@ void Gathering::finish(Exchange& original) {
   if (!failure_) return;
   original.error = failure_;
   original.progress.exhausted = exhausted_;
-  original.progress.parked = all_parked_;
 }
 
 }  // namespace caravan

@@ -45,7 +45,6 @@ class Gathering {
   AggregationStrategy* strategy_;
   std::optional<Exchange> merged_;
   std::shared_ptr<const Error> failure_;
-  bool all_parked_ = true;
   bool exhausted_ = false;
   bool stopped_ = false;
   bool handled_ = false;

@@ -11,6 +11,7 @@
 #include "engine/lane.h"
 #include "engine/pipeline.h"
 #include "engine/plan.h"
+#include "engine/source_transaction.h"
 #include "flow/turns.h"
 #include "patterns/repository.h"
 
@@ -52,92 +53,126 @@ class RecentKeys final : public store::KeyValue {
 
 // The keys of one repository whose messages are under way.
 struct OpenKeys final : Service {
+  struct Entry {
+    Turns turns;
+    const void* holder = nullptr;  // The unit or transaction that must end before the key is free.
+  };
+
   Task<> stop() override {
     writes.cancel();
     return {};
   }
-  std::unordered_map<std::string, Turns> claims;
+
+  std::unordered_map<std::string, Entry> claims;
   Tasks writes;
 };
 
 // Holds a key until destroyed. Holders of one key take turns.
 class Claim {
  public:
-  Claim(OpenKeys& keys, std::string key) : keys_(keys), key_(std::move(key)) {
-    turn_.emplace(keys.claims[key_]);
+  Claim(std::shared_ptr<OpenKeys> keys, std::string key)
+      : keys_(std::move(keys)), key_(std::move(key)), entry_(keys_->claims[key_]) {
+    turn_.emplace(entry_.turns);
   }
   Claim(const Claim&) = delete;
   Claim& operator=(const Claim&) = delete;
   ~Claim() {
+    if (turn_->await_ready()) entry_.holder = nullptr;
     turn_.reset();
-    if (keys_.claims[key_].empty()) keys_.claims.erase(key_);
+    if (entry_.turns.empty()) keys_->claims.erase(key_);
   }
 
   Turns::Ticket& turn() { return *turn_; }
   const std::string& key() const { return key_; }
+  const void*& holder() { return entry_.holder; }
 
  private:
-  OpenKeys& keys_;
+  std::shared_ptr<OpenKeys> keys_;
   std::string key_;
+  OpenKeys::Entry& entry_;
   std::optional<Turns::Ticket> turn_;
 };
 
 struct IdempotentConsumer final : Step {
+  using ClaimPtr = std::shared_ptr<Claim>;
+
   Task<> process(Exchange& exchange) override {
     const Value id = expression->evaluate(exchange);
     if (id.is_null()) {
       throw Error(Code::bad_message, "idempotentConsumer found no message id")
           .as("org.apache.camel.processor.idempotent.NoMessageIdException");
     }
-    auto claim = std::make_unique<Claim>(*open, prefix + id.to_string());
-    bool duplicate = false;
-    {
-      // Look-ups overlap, and end in the order they began.
-      Turns::Ticket entry(entrance);
-      Turns::Ticket& turn = claim->turn();
-      // The original may sit in an open group, which would otherwise hold it for a second.
-      if (!turn.await_ready()) Lane::current().starved.wake_all();
-      co_await turn;
-      duplicate = (co_await store->get(claim->key())).has_value();
-      if (exchange.progress.order != nullptr) co_await entry;
-    }
-    if (duplicate) {
+    auto* transaction = dynamic_cast<SourceTransaction*>(exchange.progress.unit->transaction);
+    const void* scope =
+        transaction != nullptr ? static_cast<void*>(transaction) : exchange.progress.unit;
+    auto claim = std::make_shared<Claim>(open, prefix + id.to_string());
+    if (co_await is_duplicate(*claim, scope, transaction != nullptr,
+                              exchange.progress.order != nullptr)) {
       claim.reset();
       exchange.properties.set(Bytes::fixed("CamelDuplicateMessage"), true);
       if (!skips) co_await steps->process(exchange);
-      co_return;
+    } else if (transaction != nullptr) {
+      co_await run_step(*steps, exchange);
+      // A key recorded before the commit would make a crash's redelivery look like a duplicate.
+      if (counts(exchange))
+        transaction->after_commit.emplace_back(
+            [this, claim] { open->writes.add(record(claim, {})); });
+    } else {
+      co_await run_and_record(exchange, std::move(claim));
     }
+  }
 
-    // Copies that outlive these steps, as in a queue or a group, must finish before the key counts.
-    Unit unit{.original_body = exchange.progress.unit->original_body,
-              .original_headers = exchange.progress.unit->original_headers,
-              .route = exchange.progress.unit->route,
-              .source_dead_letters = exchange.progress.unit->source_dead_letters};
-    const auto pending =
-        std::make_shared<Pending>(Pending{std::move(claim), exchange.progress.unit->ack.share()});
-    unit.ack = Ack([this, pending](Outcome outcome, const Error* error) {
-      if (outcome == Outcome::done && pending->records)
-        return open->writes.add(record(std::move(*pending)));
-      pending->source.settle(outcome, error);
+  // Look-ups overlap, and end in the order they began.
+  Task<bool> is_duplicate(Claim& claim, const void* scope, bool in_transaction, bool ordered) {
+    Turns::Ticket entry(entrance);
+    Turns::Ticket& turn = claim.turn();
+    if (ordered && !turn.await_ready()) co_await entry;
+    // An original that cannot finish before this message does is not waited for.
+    bool duplicate = claim.holder() == scope;
+    if (!duplicate) {
+      // The original may sit in an open group, which would otherwise hold it for a second.
+      if (!turn.await_ready()) Lane::current().starved.wake_all();
+      co_await turn;
+      if (in_transaction) claim.holder() = scope;
+      duplicate = (co_await store->get(claim.key())).has_value();
+    }
+    if (ordered) co_await entry;
+    co_return duplicate;
+  }
+
+  bool counts(const Exchange& exchange) const {
+    return !exchange.error || (!forgets_failures && exchange.error->code() != Code::stopped);
+  }
+
+  // Copies that outlive the steps, as in a queue or a group, must finish before the key counts.
+  Task<> run_and_record(Exchange& exchange, ClaimPtr claim) {
+    Unit* outer = exchange.progress.unit;
+    Unit unit{.original_body = outer->original_body,
+              .original_headers = outer->original_headers,
+              .route = outer->route,
+              .source_dead_letters = outer->source_dead_letters};
+    claim->holder() = &unit;
+    const auto pending = std::make_shared<std::pair<Ack, bool>>(outer->ack.share(), false);
+    unit.ack = Ack([this, claim, pending](Outcome outcome, const Error* error) {
+      auto& [source, records] = *pending;
+      if (outcome == Outcome::done && records)
+        return open->writes.add(record(claim, std::move(source)));
+      source.settle(outcome, error);
     });
-    Unit* outer = std::exchange(exchange.progress.unit, &unit);
+    exchange.progress.unit = &unit;
     co_await run_step(*steps, exchange);
     exchange.progress.unit = outer;
-    pending->records =
-        !exchange.error || (!forgets_failures && exchange.error->code() != Code::stopped);
+    claim->holder() = nullptr;
+    pending->second = counts(exchange);
+    claim.reset();
     unit.ack.done();
   }
 
-  struct Pending {
-    std::unique_ptr<Claim> claim;
-    Ack source;
-    bool records = false;
-  };
-
-  Task<> record(Pending pending) const {
+  Task<> record(ClaimPtr claim, Ack source) const {
     const Lane::Busy busy;
-    co_await store->put(pending.claim->key(), "");
-    pending.source.done();
+    claim->holder() = nullptr;
+    co_await store->put(claim->key(), "");
+    source.done();
   }
 
   ExpressionPtr expression;
@@ -169,12 +204,19 @@ struct IdempotentDefinition final : StepDefinition {
     auto step = std::make_shared<IdempotentConsumer>();
     step->expression = compiler.expression(id);
     step->store = repository(compiler, store);
-    step->prefix = "idempotent/" + (store.empty() ? compiler.route_id() : store) + '\0';
+    // Steps share keys only through a named repository.
+    std::string name = store;
+    if (name.empty()) {
+      const int number = ++*compiler.shared<int>("idempotent steps of " + compiler.route_id());
+      const std::string own = compiler.node().text_of("id");
+      name = state_name(compiler,
+                        compiler.route_id() + "/" + (own.empty() ? std::to_string(number) : own));
+    }
+    step->prefix = "idempotent/" + name + '\0';
     step->open = compiler.shared<OpenKeys>(step->prefix);
     step->skips = skips;
     step->forgets_failures = forgets_failures;
-    compiler.plan().uses.push_back("the idempotent keys of " +
-                                   (store.empty() ? compiler.route_id() : store));
+    compiler.plan().uses.push_back("the idempotent keys of " + name);
     compiler.plan().add("look-up", compiler.node().location).waits = true;
     step->steps = compiler.steps(steps);
     return step;

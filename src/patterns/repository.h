@@ -12,4 +12,8 @@ namespace caravan {
 // directory.
 std::shared_ptr<store::KeyValue> repository(Compiler& compiler, const std::string& name);
 
+// What a step's state is stored under, given its `name` within the routes. Every file may have a
+// route1, so a route without an id of its own is known by its file too.
+std::string state_name(const Compiler& compiler, const std::string& name);
+
 }  // namespace caravan

@@ -3,6 +3,7 @@
 #include "engine/catalog.h"
 #include "engine/compiler.h"
 #include "engine/plain_step.h"
+#include "engine/plan.h"
 #include "engine/variable.h"
 
 namespace caravan {
@@ -96,7 +97,8 @@ struct SetPattern final : StepDefinition {
         .required()
         .shorthand();
   }
-  StepPtr build(Compiler& /*compiler*/) override {
+  StepPtr build(Compiler& compiler) override {
+    if (pattern == Pattern::in_out) compiler.plan().obstacle = "it awaits replies";
     return step_from([chosen = pattern](Exchange& exchange) { exchange.pattern = chosen; });
   }
   Pattern pattern = Pattern::in_only;

@@ -60,6 +60,7 @@ class Split final : public Step {
     Exchange& whole;
     Window& window;
     Gathering gathering;
+    size_t parked = 0;
     Turns results;
     Tasks parts;
   };
@@ -114,6 +115,7 @@ Task<> Split::process(Exchange& exchange) {
   }
   if (unreadable) throw *unreadable;
   run.gathering.finish(exchange);
+  if (run.parked > 0) exchange.properties.set("CaravanParkedParts", run.parked);
 }
 
 Task<> Split::start_parts(Run& run, Exchange model) {
@@ -174,16 +176,18 @@ Task<> Split::run_part(Run& run, Exchange part) {
     const int64_t number = properties["CamelSplitIndex"].to_integer() + 1;
     const std::string file = run.whole.headers["CamelFileName"].to_string();
     // One bad part is set aside alone, unless someone will deal with the whole message.
-    const bool alone = !part.progress.parked && !part.progress.guarded &&
-                       part.pattern == Pattern::in_only &&
-                       !part.progress.unit->source_dead_letters && !options.stops_on_error;
+    const bool alone = !part.progress.guarded && part.pattern == Pattern::in_only &&
+                       !part.progress.unit->source_dead_letters && !options.stops_on_error &&
+                       !options.strategy;
     if (alone) {
       const std::string context =
           "part " + std::to_string(number) + (file.empty() ? "" : " of " + printable(file));
       const auto failure =
           std::exchange(part.error, std::make_shared<const Error>(part.error->during(context)));
       co_await inlet->park(part, {body, headers, properties, run.whole.variables});
-      part.error = failure;
+      // As after a dead letter channel, the whole goes on: nothing else would ever finish it.
+      part.error = part.progress.parked ? nullptr : failure;
+      run.parked += part.progress.parked ? 1 : 0;
     }
   }
   if (ticket) {

@@ -1,5 +1,6 @@
 #include "engine/catalog.h"
 #include "engine/compiler.h"
+#include "engine/plan.h"
 #include "engine/variable.h"
 #include "model/uri.h"
 #include "patterns/send.h"
@@ -66,6 +67,7 @@ StepPtr SendOptions::build(Compiler& compiler, bool dynamic) const {
   if (pattern == Exchanging::as_it_is && variable_send.empty() && variable_receive.empty())
     return producer;
 
+  if (pattern == Exchanging::in_out) compiler.plan().obstacle = "it awaits a reply";
   auto adjusted = std::make_shared<AdjustedSend>();
   adjusted->producer = std::move(producer);
   if (pattern != Exchanging::as_it_is) adjusted->pattern = static_cast<Pattern>(pattern);

@@ -220,3 +220,46 @@ def test_steering_headers_from_the_network_are_dropped(caravan, port, options, e
         connection.send("/queue/a", "x", headers={"cAmElFileName": "evil", "plain": "kept"})
         process.wait_for_output("\n")
         assert process.stdout == expected + "\n"
+
+
+def test_a_parked_part_lets_the_whole_go_on_unless_its_result_is_needed(caravan):
+    def steps(options):
+        split = (
+            f'{{split: {{simple: "${{body}}", {options}steps: [{{unmarshal: {{json: {{}}}}}}]}}}}, '
+        )
+        return split + '{setBody: {exchangeProperty: CaravanParkedParts}}, {to: "stream:out"}'
+
+    for options, printed in [
+        ("", "1\n"),
+        ('aggregationStrategy: "#class:StringAggregationStrategy", ', ""),
+    ]:
+        name = routes(caravan, ("stream:in", steps(options)))
+        assert caravan.run("run", name, stdin="1,bad,3\n", status=1).stdout == printed
+    assert bodies(caravan, "caravan.failed") == ["bad", "1,bad,3"]
+
+
+def test_sends_keep_the_order_of_their_deliveries(caravan):
+    caravan.run("queue", "send", "a", *range(1, 7))
+    even = '{simple: "${body} in \'2,4,6\'", steps: [{to: "jms:even"}]}'
+    choice = f'{{choice: {{when: [{even}], otherwise: {{steps: [{{to: "file:out"}}]}}}}}}'
+    drain(caravan, routes(caravan, ("jms:a", choice + ', {to: "jms:all"}')))
+    assert bodies(caravan, "all") == list("123456")
+
+
+def test_an_idempotent_key_counts_only_once_its_message_has_committed(caravan):
+    caravan.run("queue", "send", "a", "x,x,y", "y,z")
+    once = '{idempotentConsumer: {simple: "${body}", steps: [{to: "jms:b"}]}}'
+    first_time = f'{{filter: {{simple: "${{header.JMSRedelivered}} == false", steps: [{FAIL}]}}}}'
+    steps = f'{{split: {{simple: "${{body}}", steps: [{once}]}}}}, {first_time}'
+    drain(caravan, routes(caravan, ("jms:a?transacted=true&redeliveryDelay=1", steps)))
+    assert sorted(bodies(caravan, "b")) == ["x", "y", "z"]
+
+
+def test_nested_idempotent_consumers_keep_their_keys_apart(caravan):
+    steps = '{to: "stream:out"}'
+    for _ in range(2):
+        steps = f'{{idempotentConsumer: {{simple: "${{body}}", steps: [{steps}]}}}}'
+    assert (
+        caravan.run("run", routes(caravan, ("stream:in", steps)), stdin="a\na\nb\n").stdout
+        == "a\nb\n"
+    )

@@ -64,7 +64,10 @@ Task<Outcome> ItemRunner::run(Bytes data, JoinedOffers* transaction, Map headers
   }
 
   const Lane::Busy busy;
-  if (transaction != nullptr) transaction->offers.clear();
+  if (transaction != nullptr) {
+    transaction->offers.clear();
+    transaction->after_commit.clear();
+  }
   Exchange failed;
   failed.fail(*failure);
   co_await inlet_.park(failed, std::move(original));

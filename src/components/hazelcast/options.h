@@ -1,8 +1,8 @@
 #pragma once
 
 #include "components/hazelcast/cluster.h"
-#include "components/source_transaction.h"
 #include "engine/compiler.h"
+#include "engine/source_transaction.h"
 
 namespace caravan::hazelcast {
 

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "components/hazelcast/options.h"
 #include "components/reply_table.h"
+#include "engine/plan.h"
 #include "flow/backoff.h"
 #include "io/timer.h"
 
@@ -89,6 +90,7 @@ class Producer final : public Step, public Service {
 }  // namespace
 
 StepPtr make_producer(Compiler& compiler, const Options& options) {
+  if (options.pattern == Pattern::in_out) compiler.plan().obstacle = "it awaits a reply";
   auto producer = std::make_shared<Producer>(options);
   compiler.add_service(producer);
   return producer;

@@ -204,6 +204,11 @@ class QueueConsumer final : public Consumer {
                   failure.message());
     }
     if (committed) redelivery_.reset();
+    for (Taken& taken : batch->taken) {
+      for (const auto& follow : std::exchange(taken.joined.after_commit, {})) {
+        if (committed) follow();
+      }
+    }
     if (!committed) {
       rolled_back_ = true;
       ticket.reset();

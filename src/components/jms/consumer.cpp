@@ -1,6 +1,7 @@
 // A message is acknowledged after it has succeeded, together with what its route sent to the same
 // broker. One that fails is tried again, as ActiveMQ's client does it, and then dead-lettered.
 
+#include <algorithm>
 #include <deque>
 
 #include "base/log.h"
@@ -40,6 +41,7 @@ class JmsConsumer final : public Consumer {
       ~Taking() {
         consumer.taking_ = false;
         consumer.redeliveries_.cancel();
+        consumer.tasks_.add(consumer.serve_other_routes());
       }
       JmsConsumer& consumer;
     } taking{*this};
@@ -72,7 +74,7 @@ class JmsConsumer final : public Consumer {
   struct Attempt final : JoinedSends, std::enable_shared_from_this<Attempt> {
     bool join(const Link& link, broker::Message& message) override {
       if (&link != consumer->link_.get() || let_go) return false;
-      if (sends.empty()) consumer->hold(shared_from_this());
+      if (sends.empty()) consumer->hold(*this);
       bytes += message.weight();
       sends.push_back(std::move(message));
       if (!strict && bytes > most_held_bytes) consumer->advance(true);
@@ -83,6 +85,8 @@ class JmsConsumer final : public Consumer {
     broker::Delivery delivery;
     std::vector<broker::Message> sends;
     size_t bytes = 0;
+    bool in_line = false;
+    bool concluded = false;
     bool let_go = false;
     Clock::time_point held_since;
     std::vector<Task<>> sent;  // Those that were let go.
@@ -100,6 +104,8 @@ class JmsConsumer final : public Consumer {
     Ack ack([this, attempt](Outcome outcome, const Error* failure) {
       finish(attempt, outcome, failure);
     });
+    if (options_.concurrency == 1) line_up(*attempt);
+    answers_routes_ = answers_routes_ || (!message.reply_to.empty() && is_from_route(message));
     Exchange exchange;
     try {
       exchange = to_exchange(message, attempt->delivery.redeliveries, options_.trusts_headers);
@@ -149,15 +155,21 @@ class JmsConsumer final : public Consumer {
     ack.done();
   }
 
-  void hold(AttemptPtr attempt) {
-    sending_.push_back(std::move(attempt));
+  void line_up(Attempt& attempt) {
+    if (!std::exchange(attempt.in_line, true)) sending_.push_back(attempt.shared_from_this());
+  }
+
+  void hold(Attempt& attempt) {
+    line_up(attempt);
+    attempt.held_since = Clock::now();
     if (!holder_.pending()) holder_.start(longest_hold, [this] { advance_overdue(); });
-    sending_.back()->held_since = Clock::now();
   }
 
   void advance_overdue() {
-    if (sending_.empty()) return;
-    const auto left = sending_.front()->held_since + longest_hold - Clock::now();
+    const auto first = std::ranges::find_if(
+        sending_, [](const AttemptPtr& attempt) { return !attempt->sends.empty(); });
+    if (first == sending_.end()) return;
+    const auto left = (*first)->held_since + longest_hold - Clock::now();
     if (left <= 0ms) advance(true);
     holder_.start(left > 0ms ? left : longest_hold, [this] { advance_overdue(); });
   }
@@ -166,16 +178,39 @@ class JmsConsumer final : public Consumer {
     if (!feed_) return;
     attempt->outcome = outcome;
     if (failure != nullptr) attempt->failure = *failure;
-    attempt->sends.empty() ? tasks_.add(conclude(attempt)) : advance(false);
+    if (attempt->sends.empty()) {
+      attempt->concluded = true;
+      tasks_.add(conclude(attempt));
+    }
+    advance(false);
   }
 
-  // Attempts with sends conclude in the order of their first send, so that queues keep that order.
+  // Sends commit in the order of the deliveries or, under concurrency, of each one's first send.
   void advance(bool letting_go) {
     while (!sending_.empty()) {
       const AttemptPtr attempt = sending_.front();
       if (!attempt->outcome && (!letting_go || attempt->strict)) return;
       sending_.pop_front();
-      attempt->outcome ? tasks_.add(conclude(attempt)) : let_go(*attempt);
+      if (!attempt->outcome) let_go(*attempt);
+      if (attempt->outcome && !attempt->concluded) tasks_.add(conclude(attempt));
+    }
+  }
+
+  // At shutdown, other routes may still await replies from this one, and what they published to it
+  // is kept nowhere else.
+  Task<> serve_other_routes() {
+    const bool transient =
+        !options_.feed.destination.is_queue() && options_.feed.durable_name.empty();
+    if (!transient && !answers_routes_) co_return;
+    inlet_->count_messages(false);
+    for (;; co_await feed_->arrival()) {
+      const Lane::Busy busy;
+      while (auto delivery = feed_->take()) {
+        const broker::Message& message = *delivery->message;
+        if (!is_from_route(message) || (!transient && message.reply_to.empty())) continue;
+        while (!inlet_->has_room()) co_await inlet_->room();
+        begin(std::move(*delivery));
+      }
     }
   }
 
@@ -194,13 +229,17 @@ class JmsConsumer final : public Consumer {
       // What a failed route sent stands, as in Camel, but once and not for each redelivery.
       if (attempt->outcome == Outcome::reject && last_chance && !attempt->strict) let_go(*attempt);
       for (Task<>& sent : attempt->sent) co_await sent;
-      if (attempt->outcome == Outcome::done)
-        co_return co_await feed_->commit(delivery.tag, std::move(attempt->sends));
+      if (attempt->outcome == Outcome::done) {
+        co_await feed_->commit(delivery.tag, std::move(attempt->sends));
+        for (const auto& follow : std::exchange(attempt->after_commit, {})) follow();
+        co_return;
+      }
     } catch (const Error& refusal) {
       attempt->failure = refusal;
       attempt->outcome = refusal.code() == Code::unavailable ? Outcome::retry : Outcome::reject;
     }
 
+    attempt->after_commit.clear();
     const Error failure = attempt->failure.value_or(Error(Code::stopped, "it did not finish"));
     if (attempt->outcome == Outcome::reject && last_chance) {
       runtime_.count_failure(route_, failure,
@@ -229,6 +268,7 @@ class JmsConsumer final : public Consumer {
   Options options_;
   Inlet* inlet_ = nullptr;
   bool taking_ = false;
+  bool answers_routes_ = false;
   std::unique_ptr<Feed> feed_;
   std::deque<AttemptPtr> sending_;
   Timer holder_;

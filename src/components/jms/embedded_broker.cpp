@@ -86,9 +86,10 @@ class EmbeddedBroker::LocalFeed final : public Feed {
       co_await turn;
       if (transaction.needs_room()) co_await owner_.broker_->room();
     }
-    transaction.post();
+    const broker::Mark mark = transaction.post();
     --unsettled_;
     ++owner_.changes_;
+    co_await owner_.broker_->sync(mark);
   }
 
   EmbeddedBroker& owner_;

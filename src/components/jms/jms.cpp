@@ -3,9 +3,9 @@
 #include "components/jms/embedded_broker.h"
 #include "components/jms/options.h"
 #include "components/jms/parking.h"
-#include "components/source_transaction.h"
 #include "engine/catalog.h"
 #include "engine/plan.h"
+#include "engine/source_transaction.h"
 #include "model/uri.h"
 
 namespace caravan {

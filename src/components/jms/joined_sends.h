@@ -1,7 +1,7 @@
 #pragma once
 
 #include "components/jms/link.h"
-#include "components/source_transaction.h"
+#include "engine/source_transaction.h"
 
 namespace caravan::jms {
 

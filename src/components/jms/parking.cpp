@@ -19,6 +19,10 @@ constexpr uint8_t state_version = 1;
 
 broker::Message to_parked(const Failure& failure) {
   const Exchange& exchange = failure.message;
+  if (const Stream* stream = exchange.body.stream();
+      stream != nullptr && stream->size() > broker::BrokerOptions().message_bytes) {
+    throw Error(Code::bad_message, "it is larger than the broker's limit");
+  }
   broker::Message message = to_message(exchange, broker::Destination::queue(failed_queue));
   for (const auto name :
        {broker::scheduled_delay, broker::scheduled_period, broker::scheduled_repeat})

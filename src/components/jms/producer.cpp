@@ -5,6 +5,7 @@
 #include "components/jms/options.h"
 #include "components/jms/translation.h"
 #include "components/reply_table.h"
+#include "engine/plan.h"
 #include "flow/turns.h"
 
 namespace caravan::jms {
@@ -148,6 +149,7 @@ class JmsProducer final : public Step, public Service {
 }  // namespace
 
 StepPtr make_producer(Compiler& compiler, std::shared_ptr<Link> link, Options options) {
+  if (options.pattern == Pattern::in_out) compiler.plan().obstacle = "it awaits a reply";
   auto producer = std::make_shared<JmsProducer>(std::move(link), std::move(options));
   compiler.add_service(producer);
   return producer;

@@ -29,6 +29,7 @@ struct Backlog {
 
   std::deque<Item> items;
   size_t bytes = 0;
+  bool in_bursts = false;  // Its route takes a whole window at a time.
   Signal arrived;
 };
 
@@ -58,6 +59,7 @@ class SedaConsumer final : public Consumer {
 
   Task<> run(Inlet& inlet) override {
     queue_->consumers.push_back(&backlog_);
+    backlog_.in_bursts = concurrency_ == 1 && inlet.capacity() > 1;
     if (concurrency_ > 1) inlet.set_concurrency(concurrency_);
     for (size_t count = 1;; ++count) {
       while (backlog_.items.empty()) co_await backlog_.arrived.wait();
@@ -130,8 +132,9 @@ struct SedaProducer final : Step {
     {
       Turns::Ticket turn(queue->entrance);
       co_await turn;
-      // The consumer shares this loop, and may only have lacked its turn.
+      // The consumer shares this loop, and may only lack its turn or be between two bursts.
       if (queue->full()) co_await breathe();
+      if (queue->full() && queue->consumers.front()->in_bursts) co_await wait_for(queue->taken, 1s);
       const auto deadline =
           Clock::now() + (options.offer_timeout > 0ms ? options.offer_timeout : 24h * 365);
       while (options.blocks && queue->full() && Clock::now() < deadline)
@@ -224,6 +227,8 @@ struct SedaEndpoint final : EndpointDefinition {
     step->queue = find_queue(compiler);
     step->options = options;
     step->uri = uri();
+    if (options.waiting == SendOptions::Waiting::always)
+      compiler.plan().obstacle = "it awaits a reply";
     // Such a queue would only fill, and hold its sources' acks for ever.
     if (!options.discards_unconsumed && !compiler.runtime().stubs_all()) {
       compiler.after_load([step] {

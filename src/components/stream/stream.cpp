@@ -53,9 +53,9 @@ struct StreamEndpoint final : EndpointDefinition, StreamOptions {
                                     .append_chars = appends_newline ? "\n" : ""});
   }
 
-  ConsumerPtr consumer(Compiler& /*compiler*/) override {
+  ConsumerPtr consumer(Compiler& compiler) override {
     check();
-    return kind == Kind::in || kind == Kind::file ? stream_consumer(*this) : nullptr;
+    return kind == Kind::in || kind == Kind::file ? stream_consumer(compiler, *this) : nullptr;
   }
 };
 

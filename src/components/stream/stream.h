@@ -22,6 +22,6 @@ struct StreamOptions {
 };
 
 StepPtr stream_producer(Compiler& compiler, const StreamOptions& options);
-ConsumerPtr stream_consumer(const StreamOptions& options);
+ConsumerPtr stream_consumer(Compiler& compiler, const StreamOptions& options);
 
 }  // namespace caravan

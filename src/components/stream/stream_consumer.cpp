@@ -1,5 +1,6 @@
 #include <fcntl.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "base/charset.h"
@@ -7,6 +8,8 @@
 #include "base/text.h"
 #include "components/stream/stream.h"
 #include "engine/inlet.h"
+#include "engine/lane.h"
+#include "engine/runtime.h"
 #include "io/files.h"
 #include "io/loop.h"
 #include "io/timer.h"
@@ -18,7 +21,8 @@ constexpr size_t longest_line = size_t{64} << 20;
 
 class StreamConsumer final : public Consumer {
  public:
-  explicit StreamConsumer(StreamOptions options) : options_(std::move(options)) {}
+  StreamConsumer(Runtime& runtime, StreamOptions options)
+      : runtime_(runtime), options_(std::move(options)) {}
 
   Task<> start() override {
     if (!options_.file_name.empty()) file_ = files::open(options_.file_name, O_RDONLY);
@@ -26,30 +30,53 @@ class StreamConsumer final : public Consumer {
   }
 
   Task<> run(Inlet& inlet) override {
-    std::string partial;
-    for (Bytes piece; !(piece = co_await read()).empty();) {
-      std::string_view rest = piece;
-      for (size_t end = 0;
-           options_.reads_lines && (end = rest.find('\n')) != std::string_view::npos;) {
-        if (!inlet.has_room()) co_await inlet.room();
-        send(inlet, partial.empty() ? piece.slice(rest.substr(0, end))
-                                    : Bytes(std::move(partial.append(rest, 0, end))));
-        partial.clear();
-        rest.remove_prefix(end + 1);
-      }
-      partial += rest;
-      if (partial.size() > longest_line) {
-        throw error(Code::bad_message, "line {} is longer than the limit of {} MiB", lines_ + 1,
-                    longest_line >> 20);
-      }
+    inlet_ = &inlet;
+    for (bool ended = false; !ended;) {
+      const Bytes piece = co_await read();
+      ended = piece.empty();
+      // What has been read is kept nowhere else, so it still runs when this task is cancelled.
+      sender_ = ended ? send_rest() : send_lines(piece);
+      co_await sender_;
     }
-    if (partial.empty() && group_.empty()) co_return;
-    co_await inlet.room();
-    if (!partial.empty()) send(inlet, Bytes(std::move(partial)));
-    if (!group_.empty()) submit(inlet, std::exchange(group_, {}));
+  }
+
+  Task<> stop() override {
+    sender_ = {};
+    if (!runtime_.has_had_enough())
+      runtime_.count_unfinished("stream", group_.size() + std::ranges::count(rest_, '\n'), "read");
+    return {};
   }
 
  private:
+  // Past --max-messages there will never be room, and the rest is not wanted.
+  Task<> send_lines(Bytes piece) {
+    const Lane::Busy busy;
+    piece_ = std::move(piece);
+    rest_ = piece_;
+    for (size_t end = 0;
+         options_.reads_lines && (end = rest_.find('\n')) != std::string_view::npos;) {
+      if (runtime_.has_had_enough()) co_return;
+      if (!inlet_->has_room()) co_await inlet_->room();
+      send(*inlet_, partial_.empty() ? piece_.slice(rest_.substr(0, end))
+                                     : Bytes(std::move(partial_.append(rest_, 0, end))));
+      partial_.clear();
+      rest_.remove_prefix(end + 1);
+    }
+    partial_ += std::exchange(rest_, "");
+    if (partial_.size() > longest_line) {
+      throw error(Code::bad_message, "line {} is longer than the limit of {} MiB", lines_ + 1,
+                  longest_line >> 20);
+    }
+  }
+
+  Task<> send_rest() {
+    if ((partial_.empty() && group_.empty()) || runtime_.has_had_enough()) co_return;
+    const Lane::Busy busy;
+    co_await inlet_->room();
+    if (!partial_.empty()) send(*inlet_, Bytes(std::exchange(partial_, {})));
+    if (!group_.empty()) submit(*inlet_, std::exchange(group_, {}));
+  }
+
   // Empty at the end.
   Task<Bytes> read() {
     const int descriptor = file_ ? file_.get() : STDIN_FILENO;
@@ -86,18 +113,24 @@ class StreamConsumer final : public Consumer {
     inlet.submit({std::move(body), headers_}, {});
   }
 
+  Runtime& runtime_;
   StreamOptions options_;
   Descriptor file_;
+  Inlet* inlet_ = nullptr;
+  Bytes piece_;
+  std::string_view rest_;
+  std::string partial_;
   uint64_t lines_ = 0;
   uint64_t sent_ = 0;
   List group_;
   Map headers_ = Map::ignoring_case();
+  Task<> sender_;
 };
 
 }  // namespace
 
-ConsumerPtr stream_consumer(const StreamOptions& options) {
-  return std::make_shared<StreamConsumer>(options);
+ConsumerPtr stream_consumer(Compiler& compiler, const StreamOptions& options) {
+  return std::make_shared<StreamConsumer>(compiler.runtime(), options);
 }
 
 }  // namespace caravan

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <vector>
+
 #include "engine/step.h"
 
 namespace caravan {
@@ -8,6 +11,8 @@ namespace caravan {
 struct SourceTransaction : Unit::Transaction {
   // Sends that joined it happen only if the message succeeds, however long that takes.
   bool strict = false;
+  // Called once the commit is safe. If there is none they are only destroyed.
+  std::vector<std::function<void()>> after_commit;
 };
 
 }  // namespace caravan
