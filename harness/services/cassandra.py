@@ -35,8 +35,6 @@ _PROPERTIES = {
     "cassandra.ring_delay_ms": "1000",
     "cassandra.superuser_setup_delay_ms": "0",
     "cassandra.shutdown_announce_in_ms": "0",
-    # Tests make many tables. They are still in the commit log.
-    "cassandra.test.flush_local_schema_changes": "false",
 }
 _LOGGING = """<configuration>
   <appender name="out" class="ch.qos.logback.core.ConsoleAppender">

@@ -87,7 +87,9 @@ def test_logins_and_certificates_are_checked(caravan, nodes, ring, feed):
 def test_a_node_is_killed_and_restarted_under_load(caravan, nodes, ring, route):
     ring.execute("CREATE TABLE three.t (k int PRIMARY KEY)")
     insert = cql(nodes, "INSERT INTO three.t (k) VALUES (?)", consistencyLevel="QUORUM")
-    process = caravan.start("run", route("stream:in", insert, {"setBody": {"constant": "ok"}}, "stream:out"))
+    process = caravan.start(
+        "run", route("stream:in", insert, {"setBody": {"constant": "ok"}}, "stream:out")
+    )
     sent, ending = 0, threading.Event()
 
     def send(count):

@@ -60,9 +60,11 @@ Task<Answer> Session::run(Request request) {
       retry = refusal.retry;
       failure = std::move(refusal.error);
       if (retry == Refusal::Retry::after_prepare && ++preparations <= max_preparations) {
-        co_await prepare_again(*channel, request, std::move(refusal.statement_id));
-        continue;
+        failure = co_await prepare_again(*channel, request, std::move(refusal.statement_id));
+        if (!failure) continue;
       }
+      // A node that has just come back may not know the table yet, while the others do.
+      if (request.opcode == Opcode::prepare) retry = Refusal::Retry::always;
     }
     if (retry == Refusal::Retry::never) break;
     if (retry == Refusal::Retry::if_idempotent && !*request.options.idempotent)
@@ -73,7 +75,8 @@ Task<Answer> Session::run(Request request) {
   throw failure.value_or(Error(Code::unavailable, "no suitable Cassandra node is up"));
 }
 
-Task<> Session::prepare_again(Channel& channel, const Request& request, std::string id) {
+Task<std::optional<Error>> Session::prepare_again(Channel& channel, const Request& request,
+                                                  std::string id) {
   const auto found = std::ranges::find_if(
       request.statements, [&](const PreparedPtr& statement) { return statement->id == id; });
   if (found == request.statements.end())
@@ -83,11 +86,11 @@ Task<> Session::prepare_again(Channel& channel, const Request& request, std::str
     const Reply reply = co_await channel.ask(Opcode::prepare, prepare_body(old.query));
     const Signature now = Signature::read(reply.body);
     old.stale = old.stale || now.id != old.id || now.variables != old.variables;
-  } catch (const Error&) {
-    if (channel.is_open()) throw;  // Otherwise the caller turns to the next node.
+  } catch (const Error& refusal) {
+    co_return refusal;
   }
-  if (old.stale)
-    throw error(Code::unavailable, "the table {} has changed", printable(old.traits.table));
+  if (!old.stale) co_return std::nullopt;
+  throw error(Code::unavailable, "the table {} has changed", printable(old.traits.table));
 }
 
 PreparedPtr Session::find_prepared(std::string_view query) const {

@@ -56,7 +56,9 @@ class Session {
 
   template <class Answer>
   Task<Answer> run(Request request);
-  Task<> prepare_again(Channel& channel, const Request& request, std::string id);
+  // Gives the reason if this node cannot prepare the statement.
+  Task<std::optional<Error>> prepare_again(Channel& channel, const Request& request,
+                                           std::string id);
 
   Cluster cluster_;
   std::unordered_map<std::string, PreparedPtr, TextHash, std::equal_to<>> prepared_;
