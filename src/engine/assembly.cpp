@@ -51,8 +51,10 @@ Preamble read_preamble(Assembly& assembly, const Node& document) {
     } else if (item.name == "dataFormats") {
       for (const Node& format : item.children) declare_node(assembly, format);
     } else if (item.name != "route") {
-      const std::vector<std::string> known = {"route",        "from",        "beans",
-                                              "errorHandler", "onException", "dataFormats"};
+      const std::vector<std::string> known = {
+          "route",       "from", "beans",         "errorHandler",   "onException",
+          "dataFormats", "rest", "routeTemplate", "templatedRoute", "routeConfiguration",
+          "onCompletion"};
       const std::string near = suggest(item.name, known);
       assembly.problems.error(
           error(Code::bad_config, "a route file cannot hold '{}'", printable(item.name, 60))

@@ -56,6 +56,14 @@ Duration RedeliveryPolicy::delay_before(int count) const {
   return Duration(std::llround(std::min(length, static_cast<double>(longest.count()))));
 }
 
+bool is_any_of(const Error& error, const std::vector<std::string>& classes) {
+  const auto is_ancestor = [&](const std::string& caught) {
+    return exception_distance(error.java_class(), caught).has_value();
+  };
+  return std::ranges::any_of(classes, is_ancestor) ||
+         (error.cause() != nullptr && is_any_of(*error.cause(), classes));
+}
+
 void catch_error(Exchange& exchange) {
   exchange.caught = std::exchange(exchange.error, nullptr);
   exchange.properties.set("CamelExceptionCaught",

@@ -74,6 +74,9 @@ class ErrorHandler {
   bool redelivers_ = false;
 };
 
+// Whether the error or one of its causes is of one of these Java classes.
+bool is_any_of(const Error& error, const std::vector<std::string>& classes);
+
 // Moves the exchange's error to `caught`, as doCatch and onException see it.
 void catch_error(Exchange& exchange);
 

@@ -22,8 +22,8 @@ struct FromDefinition final : Definition {
 };
 
 bool is_stubbed(const Settings& settings, const std::string& scheme) {
-  constexpr std::string_view local[] = {"bean", "direct", "file",   "kamelet", "log",  "mock",
-                                        "ref",  "seda",   "stream", "stub",    "timer"};
+  constexpr std::string_view local[] = {"bean", "cron", "scheduler", "direct", "file", "log",
+                                        "mock", "ref",  "seda",      "stream", "stub", "timer"};
   return std::ranges::any_of(settings.stubs, [&](const std::string& stub) {
     return stub == scheme || (stub == "all" && std::ranges::find(local, scheme) == std::end(local));
   });

@@ -15,6 +15,18 @@ struct PipelineDefinition final : StepDefinition {
   Nodes steps;
 };
 
+// Waiting steps never hold a thread here, so there is no pool to hand over to.
+struct ThreadsDefinition final : StepDefinition {
+  void describe(OptionTable& table) override {
+    table.steps(steps, "They may also simply follow it.");
+    table.ignore(
+        "poolSize maxPoolSize maxQueueSize keepAliveTime timeUnit threadName rejectedPolicy "
+        "callerRunsWhenRejected allowCoreThreadTimeOut executorService");
+  }
+  StepPtr build(Compiler& compiler) override { return compiler.steps(steps); }
+  Nodes steps;
+};
+
 struct NamedGroup final : Step {
   Task<> process(Exchange& exchange) override {
     constexpr std::string_view property = "CamelStepId";
@@ -115,6 +127,8 @@ struct ExceptionBean final : BeanDefinition {
 
 void add_control(Catalog& catalog) {
   catalog.steps.add<PipelineDefinition>("pipeline", "Groups steps, as one branch of a multicast.");
+  catalog.steps.add<ThreadsDefinition>(
+      "threads", "Has no effect. For concurrency, use concurrentConsumers or parallelProcessing.");
   catalog.steps.add<GroupDefinition>("step", "Groups steps under a name.");
   catalog.steps.add<DelayDefinition>("delay", "Waits.");
   catalog.steps.add<StopDefinition>("stop", "Ends the exchange here, as a success.");

@@ -1,9 +1,6 @@
-#include <algorithm>
-
 #include "engine/catalog.h"
 #include "engine/compiler.h"
 #include "engine/error_handler.h"
-#include "engine/java_types.h"
 #include "engine/pipeline.h"
 
 namespace caravan {
@@ -11,13 +8,7 @@ namespace {
 
 struct Catch {
   bool matches(const Exchange& exchange) const {
-    for (const Error* cause = exchange.error.get(); cause != nullptr; cause = cause->cause()) {
-      const auto is_ancestor = [&](const std::string& caught) {
-        return exception_distance(cause->java_class(), caught).has_value();
-      };
-      if (std::ranges::any_of(classes, is_ancestor)) return !when || when->matches(exchange);
-    }
-    return false;
+    return is_any_of(*exchange.error, classes) && (!when || when->matches(exchange));
   }
 
   std::vector<std::string> classes;
