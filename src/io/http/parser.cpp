@@ -15,7 +15,8 @@ using Parser = beast::response_parser<beast::string_body>;
 constexpr size_t longest_header = size_t{1} << 20;
 
 // Gives the parser all that it will take of the input.
-void feed(Parser& parser, Connection& connection, size_t limit) {
+template <class AnyParser>
+void feed(AnyParser& parser, Connection& connection, size_t limit) {
   boost::system::error_code failure;
   while (!failure && !parser.is_done() && !connection.input().empty()) {
     const std::string_view input = connection.input();
@@ -53,6 +54,38 @@ Task<Received> read_response(Connection& connection, bool to_head, size_t limit)
     response.body = Bytes(std::move(message.body()));
     co_return received;
   }
+}
+
+Task<Incoming> read_request(Connection& connection, size_t limit,
+                            std::function<bool(size_t)> may_hold) {
+  beast::request_parser<beast::string_body> parser;
+  parser.header_limit(size_t{64} << 10);
+  parser.body_limit(limit);
+  Incoming incoming;
+  try {
+    bool invited = false;
+    for (feed(parser, connection, limit); !parser.is_done(); feed(parser, connection, limit)) {
+      if (!may_hold(parser.get().body().capacity())) co_return Incoming{.refusal = 503};
+      const bool expects =
+          parser.is_header_done() &&
+          boost::beast::iequals(parser.get()[beast::field::expect], "100-continue");
+      if (expects && !std::exchange(invited, true))
+        connection.output() += "HTTP/1.1 100 Continue\r\n\r\n";
+      if (!co_await connection.receive()) co_return incoming;
+    }
+    auto& message = parser.get();
+    Request request{.method = message.method_string(), .target = message.target()};
+    for (const auto& field : message) request.headers.add(field.name_string(), field.value());
+    if (!message.body().empty()) request.body = Value::bytes(Bytes(std::move(message.body())));
+    // An HTTP/1.0 client would wait for the close, unless it were told otherwise.
+    co_return Incoming{std::move(request), 0, parser.keep_alive() && message.version() >= 11};
+  } catch (const Error& failure) {
+    co_return Incoming{.refusal = failure.code() == Code::corrupt ? 400 : 413};
+  }
+}
+
+std::string_view reason_for(int status) {
+  return beast::obsolete_reason(beast::int_to_status(status));
 }
 
 }  // namespace caravan::http
