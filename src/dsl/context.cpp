@@ -7,7 +7,7 @@
 #include "caravan/route_builder.h"
 #include "components/mock/mocks.h"
 #include "dsl/built_ins.h"
-#include "dsl/route_files.h"
+#include "dsl/expansion.h"
 #include "engine/runtime.h"
 #include "io/loop.h"
 #include "io/timer.h"
@@ -32,8 +32,9 @@ struct Context::State {
     problems = files.problems;
     Properties properties = files.properties;
     for (const auto& [key, value] : settings.properties) properties.set(key, value);
+    std::vector<Node> documents = expand(files, properties, problems);
     auto built = std::make_unique<Runtime>(built_ins(), registry, settings, std::move(properties));
-    for (const Problem& problem : built->load(files.documents, checking))
+    for (const Problem& problem : built->load(std::move(documents), checking))
       problems.add(problem.kind, problem.error);
     return built;
   }

@@ -22,7 +22,10 @@ class Collector {
   Collector(RouteFiles& files, Node& document) : files_(files), items_(document.children) {}
 
   void collect(Node element, const Node* handler_ref) {
-    if (among(element.name, "beans blueprint camel camelContext routes routeContext")) {
+    if (among(element.name,
+              "beans blueprint camel camelContext routes routeContext rests restContext "
+              "routeTemplates routeTemplateContext templatedRoutes routeConfigurations "
+              "routeConfigurationContext")) {
       if (element.name == "camelContext" && element.find("id") != nullptr &&
           !files_.properties.find("camel.main.name")) {
         files_.properties.set("camel.main.name", element.text_of("id"));
@@ -61,7 +64,8 @@ class Collector {
   // These tune the JVM or Spring, or name what is loaded anyway.
   static constexpr std::string_view meaningless =
       "description jmxAgent streamCaching template consumerTemplate fluentTemplate threadPool "
-      "threadPoolProfile globalOptions routeContextRef annotation-config routeController";
+      "threadPoolProfile globalOptions routeContextRef restContextRef routeTemplateContextRef "
+      "routeConfigurationContextRef annotation-config routeController";
 
   void add_bean(const Node& element) {
     Node bean = normalize_bean(element, items_);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "dsl/resources.h"
 #include "dsl/route_files.h"
 
 namespace caravan {
@@ -61,12 +62,23 @@ class Converter {
       if (name == "steps" && !verbatim) {
         add_items(parent, entry.second, Node::Form::step, depth + 1);
       } else {
-        const bool own_keys =
-            verbatim || name == "parameters" || name == "properties" || name == "constructors";
+        const bool holds_routes =
+            in_resource_ && parent.name == "spec" && (name == "flows" || name == "template");
+        const bool own_keys = (verbatim && !holds_routes) || name == "parameters" ||
+                              name == "properties" || name == "constructors";
         add_value(parent, {.name = std::move(name), .location = location}, entry.second, own_keys,
                   depth + 1);
       }
     }
+  }
+
+  // Only the routes within it are in Camel's words.
+  Node resource(const YAML::Node& root) {
+    Node node{.location = place(root.Mark())};
+    in_resource_ = true;
+    add_entries(node, root, true, 0);
+    in_resource_ = false;
+    return node;
   }
 
  private:
@@ -94,6 +106,7 @@ class Converter {
 
   std::string file_;
   Problems& problems_;
+  bool in_resource_ = false;
   size_t nodes_ = 0;
   size_t bytes_ = 0;
 };
@@ -110,6 +123,16 @@ void lift_steps(Node& route) {
   std::ranges::move(steps, std::back_inserter(route.children));
 }
 
+void make_route(Node& item) {
+  if (item.name == "from") {
+    Node route{.name = "route", .location = item.location};
+    if (const Node* id = item.find("id")) route.children.push_back(*id);
+    route.children.push_back(std::move(item));
+    item = std::move(route);
+  }
+  if (item.name == "route") lift_steps(item);
+}
+
 }  // namespace
 
 void read_yaml_routes(const std::string& name, const std::string& text, RouteFiles& files) {
@@ -117,6 +140,10 @@ void read_yaml_routes(const std::string& name, const std::string& text, RouteFil
   Node document{.name = "routes", .location = {name}};
   try {
     for (const YAML::Node& root : YAML::LoadAll(text)) {
+      if (root.IsMap() && root["apiVersion"]) {
+        add_resource(converter.resource(root), document, files.problems);
+        continue;
+      }
       root.IsMap() ? converter.add_entries(document, root, false, 0)
                    : converter.add_items(document, root, Node::Form::setting, 0);
     }
@@ -126,13 +153,9 @@ void read_yaml_routes(const std::string& name, const std::string& text, RouteFil
 
   for (Node& item : document.children) {
     if (item.name == "beans") item.name = "bean";
-    if (item.name == "from") {
-      Node route{.name = "route", .location = item.location};
-      if (const Node* id = item.find("id")) route.children.push_back(*id);
-      route.children.push_back(std::move(item));
-      item = std::move(route);
-    }
-    if (item.name == "route") lift_steps(item);
+    make_route(item);
+    if (item.name != "routeTemplate") continue;
+    for (Node& child : item.children) make_route(child);
   }
   files.documents.push_back(std::move(document));
 }
