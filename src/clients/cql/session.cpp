@@ -24,55 +24,77 @@ Error outcome_unknown(const Error& cause) {
       .as(cause.java_class());
 }
 
+void check_size(std::string_view body) {
+  if (body.size() > max_frame_body)
+    throw error(Code::bad_message, "a request may have at most {} MiB", max_frame_body >> 20);
+}
+
+[[noreturn]] void throw_no_node() {
+  throw Error(Code::unavailable, "no suitable Cassandra node is up");
+}
+
 }  // namespace
 
+// What has gone wrong with a request so far.
+struct Session::Attempts {
+  static void note(std::unique_ptr<Attempts>& attempts, const Refusal& latest) {
+    if (!attempts) attempts = std::make_unique<Attempts>(Attempts{latest});
+    attempts->refusal = latest;
+  }
+
+  Refusal refusal;
+  std::vector<Cluster::ChannelPtr> tried;
+  int preparations = 0;
+};
+
+// Thousands of these wait at once, so all that a failure needs is kept out of this frame.
 template <class Answer>
 Task<Answer> Session::run(Request request) {
-  if (request.body.size() > max_frame_body)
-    throw error(Code::bad_message, "a request may have at most {} MiB", max_frame_body >> 20);
+  check_size(request.body);
   if (!cluster_.is_connected()) co_await cluster_.connect();
-
-  std::vector<Cluster::ChannelPtr> tried;
-  std::optional<Error> failure;
-  Cluster::ChannelPtr channel = cluster_.choose(request.options, tried);
-  for (int preparations = 0; channel;) {
+  std::unique_ptr<Attempts> attempts;
+  for (auto channel = cluster_.choose(request.options, {}); channel;) {
     if (!channel->has_room()) co_await channel->room();
-    Refusal::Retry retry =
-        channel->is_open() ? Refusal::Retry::if_idempotent : Refusal::Retry::always;
-    std::optional<Reply> reply;
+    const bool sent = channel->is_open();
+    Reply reply;
     try {
       reply = co_await channel->send(request.opcode, request.body, request.options.timeout);
+      if (reply.opcode == Opcode::error) Attempts::note(attempts, Refusal::read(reply.body));
     } catch (const Error& lost) {
-      failure = lost;
+      Attempts::note(attempts,
+                     {sent ? Refusal::Retry::if_idempotent : Refusal::Retry::always, lost});
     }
-
-    if (reply && reply->opcode != Opcode::error) {
-      if constexpr (std::is_same_v<Answer, Signature>) {
-        co_return Signature::read(reply->body);
-      } else {
-        Result result(std::move(reply->body));
-        if (result.changed_schema()) co_await cluster_.agree_on_schema(channel);
-        co_return result;
-      }
+    if (reply.opcode == Opcode::error) {
+      channel = co_await next_channel(request, *attempts, std::move(channel));
+    } else if constexpr (std::is_same_v<Answer, Signature>) {
+      co_return Signature::read(reply.body);
+    } else {
+      Result result(std::move(reply.body));
+      if (result.changed_schema()) co_await cluster_.agree_on_schema(channel);
+      co_return result;
     }
-    if (reply) {
-      Refusal refusal = Refusal::read(reply->body);
-      retry = refusal.retry;
-      failure = std::move(refusal.error);
-      if (retry == Refusal::Retry::after_prepare && ++preparations <= max_preparations) {
-        failure = co_await prepare_again(*channel, request, std::move(refusal.statement_id));
-        if (!failure) continue;
-      }
-      // A node that has just come back may not know the table yet, while the others do.
-      if (request.opcode == Opcode::prepare) retry = Refusal::Retry::always;
-    }
-    if (retry == Refusal::Retry::never) break;
-    if (retry == Refusal::Retry::if_idempotent && !*request.options.idempotent)
-      throw outcome_unknown(*failure);
-    tried.push_back(channel);
-    channel = tried.size() < max_nodes_tried ? cluster_.choose(request.options, tried) : nullptr;
   }
-  throw failure.value_or(Error(Code::unavailable, "no suitable Cassandra node is up"));
+  throw_no_node();
+}
+
+Task<Cluster::ChannelPtr> Session::next_channel(const Request& request, Attempts& attempts,
+                                                Cluster::ChannelPtr last) {
+  Refusal& refusal = attempts.refusal;
+  if (refusal.retry == Refusal::Retry::after_prepare &&
+      ++attempts.preparations <= max_preparations) {
+    const auto failure = co_await prepare_again(*last, request, refusal.statement_id);
+    if (!failure) co_return last;
+    refusal.error = *failure;
+  }
+  // A node that has just come back may not know the table yet, while the others do.
+  if (refusal.retry == Refusal::Retry::never && request.opcode != Opcode::prepare)
+    throw refusal.error;
+  if (refusal.retry == Refusal::Retry::if_idempotent && !*request.options.idempotent)
+    throw outcome_unknown(refusal.error);
+  attempts.tried.push_back(std::move(last));
+  const auto next = cluster_.choose(request.options, attempts.tried);
+  if (!next || attempts.tried.size() == max_nodes_tried) throw refusal.error;
+  co_return next;
 }
 
 Task<std::optional<Error>> Session::prepare_again(Channel& channel, const Request& request,

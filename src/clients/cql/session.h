@@ -54,8 +54,13 @@ class Session {
     std::vector<PreparedPtr> statements;
   };
 
+  struct Attempts;
+
   template <class Answer>
   Task<Answer> run(Request request);
+  // Where to send a request that has failed. Throws the failure if there is nowhere.
+  Task<Cluster::ChannelPtr> next_channel(const Request& request, Attempts& attempts,
+                                         Cluster::ChannelPtr last);
   // Gives the reason if this node cannot prepare the statement.
   Task<std::optional<Error>> prepare_again(Channel& channel, const Request& request,
                                            std::string id);

@@ -63,14 +63,17 @@ Statement& Statement::add_unset() {
 }
 
 std::optional<int64_t> Statement::token() const {
-  std::vector<std::string_view> key;
-  for (const size_t position : prepared_->partition_key) {
-    if (position >= count_) return {};
+  const std::vector<uint16_t>& positions = prepared_->partition_key;
+  if (positions.empty() || std::ranges::max(positions) >= count_) return {};
+  const auto cell_at = [&](size_t position) {
     binary::BigReader in(values_);
     for (size_t i = 0; i < position; ++i) read_cell(in);
-    key.push_back(read_cell(in).value_or(""));
-  }
-  return key.empty() ? std::nullopt : std::optional(token_of(key));
+    return read_cell(in).value_or("");
+  };
+  if (positions.size() == 1) return token_of(cell_at(positions[0]));
+  std::vector<std::string_view> key;
+  for (const size_t position : positions) key.push_back(cell_at(position));
+  return token_of(key);
 }
 
 void Statement::write_name(binary::BigWriter& out) const {
@@ -93,7 +96,7 @@ int64_t next_timestamp() {
 
 std::string request_body(const Statement& statement, const Options& options) {
   std::string body;
-  body.reserve(statement.bytes() + 48);
+  body.reserve(statement.bytes() + 80);
   binary::BigWriter out(body);
   statement.write_name(out);
   out.put<uint16_t>(options.consistency);

@@ -107,13 +107,7 @@ Task<Value> CqlEndpoint::run(const cql::Statement& statement,
                              std::optional<int64_t> timestamp) const {
   cql::Options timed = options;
   timed.timestamp = timestamp;
-  const cql::Traits& traits = statement.prepared()->traits;
-  List rows;
-  if (traits.writes && !traits.conditional) {
-    co_await client->session.execute(statement, std::move(timed));
-  } else {
-    rows = co_await client->session.all_rows(statement, std::move(timed), most_rows);
-  }
+  const List rows = co_await client->session.all_rows(statement, std::move(timed), most_rows);
   if (!gives_one_row) co_return rows;
   co_return rows.empty() ? Value() : rows[0];
 }

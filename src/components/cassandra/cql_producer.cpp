@@ -35,20 +35,40 @@ class CqlProducer final : public Step {
     const std::string_view query = replacement.empty() ? endpoint_.query : replacement.view();
     if (query.empty())
       throw error(Code::bad_message, "cql needs the option 'cql' or the header {}", query_header);
+    const cql::PreparedPtr prepared = endpoint_.client->session.find_prepared(query);
+    if (!prepared || !entrance_.empty() || !is_ordered_by_timestamp(*prepared))
+      return run_in_turn(exchange, std::string(query), timestamp);
+    cql::Options options = endpoint_.options;
+    options.timestamp = timestamp;
+    return await_write(
+        exchange, timestamp,
+        endpoint_.client->session.execute(bind_body(prepared, exchange.body), std::move(options)));
+  }
+
+ private:
+  // The usual case, which keeps nothing else while it waits.
+  Task<> await_write(Exchange& exchange, int64_t timestamp, Task<cql::Result> write) {
+    const Window::Place place = running_.take(0);
     try {
-      cql::PreparedPtr prepared = endpoint_.client->session.find_prepared(query);
+      co_await write;
+    } catch (const Error& failure) {
+      times_.keep_if_retried(exchange, timestamp, failure);
+      throw;
+    }
+    exchange.body = endpoint_.gives_one_row ? Value() : List();
+  }
+
+  Task<> run_in_turn(Exchange& exchange, std::string query, int64_t timestamp) {
+    try {
       std::optional<Turns::Ticket> turn;
-      const bool in_order = exchange.progress.order != nullptr;
-      if (!prepared || (in_order && (!entrance_.empty() || !is_ordered_by_timestamp(*prepared)))) {
-        Turns::Ticket& ticket = turn.emplace(entrance_);
-        co_await endpoint_.client->session.connect();  // In an outage, all share one attempt.
-        co_await ticket;
-        prepared = co_await prepare(std::string(query));
-        if (in_order && !is_ordered_by_timestamp(*prepared)) {
-          co_await running_.empty();
-        } else {
-          turn.reset();
-        }
+      Turns::Ticket& ticket = turn.emplace(entrance_);
+      co_await endpoint_.client->session.connect();  // In an outage, all share one attempt.
+      co_await ticket;
+      const cql::PreparedPtr prepared = co_await prepare(std::move(query));
+      if (exchange.progress.order != nullptr && !is_ordered_by_timestamp(*prepared)) {
+        co_await running_.empty();
+      } else {
+        turn.reset();
       }
       const Window::Place place = running_.take(0);
       exchange.body = co_await endpoint_.run(bind_body(prepared, exchange.body), timestamp);
@@ -58,7 +78,6 @@ class CqlProducer final : public Step {
     }
   }
 
- private:
   Task<cql::PreparedPtr> prepare(std::string query) {
     const bool may_have_variables = query.find_first_of("?:") != std::string::npos;
     if (!endpoint_.prepares && !may_have_variables) co_return cql::Statement(query).prepared();
