@@ -1,6 +1,7 @@
 // Layers: clients
 #include <cstdlib>
 
+#include "caravan/error.h"
 #include "clients/cql/codec.h"
 
 // A type, and then a cell of it. Whatever can be written back must read as the same JSON.
