@@ -44,8 +44,8 @@ std::optional<int64_t> Broker::last_stored(const std::string& producer) const {
 
 std::vector<std::string> Broker::prepared() const { return core_->prepared(); }
 
-Task<> Broker::resolve(const std::string& id, bool commit) {
-  core_->resolve(id, commit);
+Task<> Broker::resolve(const std::string& id, bool commit, bool consumers_keep) {
+  core_->resolve(id, commit, consumers_keep);
   co_await sync();
 }
 

@@ -82,8 +82,9 @@ class Broker {
 
   // Transactions that are prepared, and wait for an outcome.
   std::vector<std::string> prepared() const;
-  // Throws Code::bad_message if there is none with this id.
-  Task<> resolve(const std::string& id, bool commit);
+  // Throws Code::bad_message if there is none with this id. If `consumers_keep`, a rollback leaves
+  // the acknowledged messages with their consumers, as Transaction::rollback() does.
+  Task<> resolve(const std::string& id, bool commit, bool consumers_keep = false);
 
   // Sorted by name.
   std::vector<QueueStatus> status() const;

@@ -58,6 +58,8 @@ class Consumer {
   // Moves a persistent message to the dead-letter queue, and drops any other. The task confirms
   // that; the work goes on without it.
   virtual Task<> reject(uint64_t tag, std::string cause) = 0;
+  // The same for a message that the client found expired.
+  virtual void expire(uint64_t tag) = 0;
   // Leaves the delivery unsettled, but no longer counts it against the prefetch.
   virtual void set_aside(uint64_t tag) = 0;
 

@@ -9,6 +9,7 @@ namespace caravan::broker {
 // Speaks one protocol with one client until the connection ends. With no users, anyone may connect.
 using FrontEnd = Task<>(Connection& connection, Broker& broker, Users& users);
 
+FrontEnd serve_openwire;
 FrontEnd serve_stomp;
 
 }  // namespace caravan::broker

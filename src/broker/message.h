@@ -61,6 +61,8 @@ inline constexpr std::string_view scheduled_period = "AMQ_SCHEDULED_PERIOD";
 inline constexpr std::string_view scheduled_repeat = "AMQ_SCHEDULED_REPEAT";
 // The property that says why a message is a dead letter.
 inline constexpr std::string_view dead_letter_cause = "dlqDeliveryFailureCause";
+// Marks text that is the JSON of a route's structure or number.
+inline constexpr std::string_view json_body = "CaravanJsonBody";
 
 // The stored form of a message is this, followed by its body.
 void write_head(binary::LittleWriter& out, const Message& message);

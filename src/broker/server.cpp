@@ -23,6 +23,8 @@ struct Scheme {
 };
 
 constexpr std::array schemes = {
+    Scheme{"tcp", 61616, false, serve_openwire},
+    Scheme{"ssl", 61617, true, serve_openwire},
     Scheme{"stomp", 61613, false, serve_stomp},
     Scheme{"stomp+ssl", 61612, true, serve_stomp},
 };
@@ -51,7 +53,7 @@ Server::Server(const ServerOptions& options) {
   if (!uses_tls &&
       !(options.tls.certificate_file + options.tls.key_file + options.tls.trusted_file).empty()) {
     throw Error(Code::bad_config, "TLS files are given, but no listener uses TLS")
-        .hint("add --listen stomp+ssl://HOST:PORT");
+        .hint("add --listen ssl://HOST:PORT or stomp+ssl://HOST:PORT");
   }
 }
 

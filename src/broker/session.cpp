@@ -58,9 +58,13 @@ void Session::set_client_id(std::string id) {
   core_.client_ids().erase(std::exchange(client_id_, std::move(id)));
 }
 
+void Session::check_may_write(const Destination& destination) const {
+  check_name(destination);
+  check_right(user_, Right::write, destination);
+}
+
 void Session::admit(Message& message) {
-  check_name(message.destination);
-  check_right(user_, Right::write, message.destination);
+  check_may_write(message.destination);
   const size_t limit = core_.options().message_bytes;
   // Headers get an allowance of their own.
   if (message.body.size() > limit || message.weight() > limit + (size_t{16} << 20)) {
@@ -219,14 +223,7 @@ Task<> Transaction::prepare(std::string id) {
 }
 
 void Transaction::rollback() {
-  Core& core = session_.core_;
-  for (const auto& [ref, subscriber, tag] : work_->acks) {
-    if (Subscriber* holder = core.directory().find_subscriber(subscriber)) {
-      holder->take_back(tag, ref);
-    } else {
-      core.release(ref, true);
-    }
-  }
+  session_.core_.take_back(*work_);
   clear();
 }
 

@@ -34,6 +34,8 @@ class Session {
   // once the mark is synced.
   Mark post(Message message);
 
+  void check_may_write(const Destination& destination) const;
+
   std::unique_ptr<Consumer> subscribe(ConsumerOptions options);
   // Deletes a durable subscription that has no consumer.
   void unsubscribe(const std::string& durable_name);

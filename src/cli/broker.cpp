@@ -31,7 +31,8 @@ Task<> serve(BrokerArguments& arguments) {
   options.index_bytes = in_bytes("--max-index-mb", arguments.index);
   options.disk_bytes = in_bytes("--max-disk-mb", arguments.disk);
   options.message_bytes = in_bytes("--max-message-mb", arguments.message, 1024);
-  if (arguments.server.listen.empty()) arguments.server.listen = {"stomp://127.0.0.1"};
+  if (arguments.server.listen.empty())
+    arguments.server.listen = {"tcp://127.0.0.1", "stomp://127.0.0.1"};
 
   store::DataDirectory data(arguments.data_dir);
   std::unique_ptr<broker::Broker> broker;

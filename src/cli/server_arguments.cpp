@@ -3,8 +3,9 @@
 namespace caravan {
 
 void declare_server_arguments(const Command& command, broker::ServerOptions& options) {
-  command.option("--listen", options.listen, "URL",
-                 "Accept clients at stomp://HOST:PORT or stomp+ssl://HOST:PORT.");
+  command.option(
+      "--listen", options.listen, "URL",
+      "Accept clients at SCHEME://HOST:PORT: tcp or ssl (OpenWire), stomp or stomp+ssl.");
   command.option("--users", options.users_file, "FILE", "Who may connect, and their rights.");
   command.flag("--allow-anonymous", options.allow_anonymous,
                "Let anyone connect, even from another machine.");

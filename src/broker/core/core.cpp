@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "broker/core/schedule.h"
+#include "broker/core/subscriber.h"
 
 namespace caravan::broker {
 
@@ -139,7 +140,7 @@ void Core::prepare(std::string id, Work& work) {
   prepared_[std::move(id)] = {&shelf, {work.sender, std::move(work.sends), std::move(work.acks)}};
 }
 
-void Core::resolve(const std::string& id, bool commit) {
+void Core::resolve(const std::string& id, bool commit, bool consumers_keep) {
   const auto found = prepared_.find(id);
   if (found == prepared_.end()) {
     throw Error(Code::bad_message, "no transaction with this id is prepared");
@@ -147,11 +148,23 @@ void Core::resolve(const std::string& id, bool commit) {
   auto& [shelf, work] = found->second;
   if (commit) {
     apply(work);
+  } else if (consumers_keep) {
+    take_back(work);
   } else {
     for (const auto& ack : work.acks) release(ack.ref, true);
   }
   ledger_.drop(*shelf);
   prepared_.erase(found);
+}
+
+void Core::take_back(const Work& work) {
+  for (const auto& [ref, subscriber, tag] : work.acks) {
+    if (Subscriber* holder = directory_.find_subscriber(subscriber)) {
+      holder->take_back(tag, ref);
+    } else {
+      release(ref, true);
+    }
+  }
 }
 
 std::vector<std::string> Core::prepared() const {

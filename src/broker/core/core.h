@@ -39,7 +39,9 @@ class Core {
   // These throw and change nothing if the store has no room.
   void apply(Work& work);
   void prepare(std::string id, Work& work);
-  void resolve(const std::string& id, bool commit);
+  void resolve(const std::string& id, bool commit, bool consumers_keep);
+  // Makes what `work` acknowledged unsettled again, or releases it if its consumer has gone.
+  void take_back(const Work& work);
   std::vector<std::string> prepared() const;
 
  private:

@@ -84,6 +84,10 @@ Task<> Subscriber::reject(uint64_t tag, std::string cause) {
   return ref ? core_.chores().reject(*ref, std::move(cause)) : Task<>();
 }
 
+void Subscriber::expire(uint64_t tag) {
+  if (const auto ref = take(tag)) core_.chores().expire(*ref);
+}
+
 void Subscriber::set_aside(uint64_t tag) {
   if (const auto found = unsettled_.find(tag); found != unsettled_.end())
     free_credit(found->second);

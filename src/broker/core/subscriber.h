@@ -21,6 +21,7 @@ class Subscriber final : public Consumer {
   void ack(uint64_t tag) override;
   void release(uint64_t tag, bool seen) override;
   Task<> reject(uint64_t tag, std::string cause) override;
+  void expire(uint64_t tag) override;
   void set_aside(uint64_t tag) override;
   uint64_t next_unsettled(uint64_t from) const override;
   void set_prefetch(size_t count) override;

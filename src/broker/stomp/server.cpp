@@ -5,26 +5,15 @@
 #include <map>
 
 #include "base/error.h"
-#include "base/log.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "broker/front_end.h"
-#include "broker/heartbeat.h"
-#include "broker/replies.h"
+#include "broker/conversation.h"
 #include "broker/stomp/subscription.h"
 #include "broker/stomp/translator.h"
 
 namespace caravan::broker {
 namespace stomp {
 namespace {
-
-constexpr Duration time_to_connect = 30s;
-constexpr Duration time_to_leave = 5s;
-constexpr size_t most_before_login = size_t{64} << 10;
-constexpr size_t most_open = 10'000;  // Subscriptions, and transactions.
-// Deliveries pause at the first, and reading at the second on top of a message.
-constexpr size_t unsent_deliveries = size_t{512} << 10;
-constexpr size_t unsent_answers = size_t{8} << 20;
 
 constexpr std::array<std::string_view, 3> version_names = {"1.0", "1.1", "1.2"};
 
@@ -52,72 +41,40 @@ std::pair<Duration, Duration> heart_beats(std::string_view text) {
   return {period(0), period(1)};
 }
 
-class Conversation {
+class StompConversation final : public Conversation {
  public:
-  Conversation(Connection& connection, Broker& broker, Users& users)
-      : connection_(connection), broker_(broker), users_(users) {
+  StompConversation(Connection& connection, Broker& broker, Users& users)
+      : Conversation("stomp", connection, broker), users_(users) {
     parser_.set_limits(most_before_login, most_before_login);
   }
 
-  Task<> run() {
-    deadline_.start(time_to_connect, [this] { drop("it did not connect in time"); });
-    reading_ = read();
-    while (!ended_) co_await ending_.wait();
-    reading_ = {};
-    // What the client holds goes to others now, however slowly it leaves.
+ private:
+  Task<> take_input() override {
+    for (size_t used = 0; !has_ended(); connection_.consume(used)) {
+      receipt_.reset();
+      const Frame* frame = parser_.parse(connection_.input(), used);
+      if (frame == nullptr) {
+        connection_.consume(used);
+        break;
+      }
+      if (const auto receipt = frame->find("receipt")) receipt_ = *receipt;
+      co_await handle(*frame);
+    }
+  }
+
+  void let_go() override {
     transactions_.clear();
     subscriptions_.clear();
-    co_await replies_.flush();
-    session_.reset();
-    if (failure_ && failure_->code() != Code::unknown_outcome)
-      write_error(connection_.output(), *failure_);
-    co_await connection_.finish(time_to_leave);
   }
 
- private:
-  Task<> read() {
-    try {
-      do {
-        heartbeat_.heard();
-        for (size_t used = 0; !ended_; connection_.consume(used)) {
-          receipt_.reset();
-          const Frame* frame = parser_.parse(connection_.input(), used);
-          if (frame == nullptr) {
-            connection_.consume(used);
-            break;
-          }
-          if (const auto receipt = frame->find("receipt")) receipt_ = *receipt;
-          co_await handle(*frame);
-        }
-        const size_t most_unsent = unsent_answers + largest_delivery_;
-        if (connection_.unsent() > most_unsent) co_await connection_.drain(most_unsent);
-        heartbeat_.listen();
-      } while (!ended_ && co_await connection_.receive());
-    } catch (const Error& cause) {
-      refuse(cause);
-    }
-    end();
+  void leave() override { session_.reset(); }
+
+  void refuse_late(const Error& cause) override {
+    receipt_.reset();
+    refuse(cause);
   }
 
-  void end() {
-    ended_ = true;
-    ending_.wake_all();
-  }
-
-  // Sends ERROR and closes.
-  void refuse(const Error& cause) {
-    if (!failure_) log::warn("stomp", "closing {}: {}", connection_.peer().str(), cause.message());
-    failure_ = cause;
-    end();
-  }
-
-  void drop(std::string_view reason) {
-    log::warn("stomp", "closing {}: {}", connection_.peer().str(), reason);
-    connection_.close();
-    end();
-  }
-
-  void write_error(std::string& out, const Error& cause) const {
+  void write_error(std::string& out, const Error& cause) const override {
     FrameWriter frame(out, version_, "ERROR");
     frame.header("message", cause.message());
     if (receipt_) frame.header("receipt-id", *receipt_);
@@ -199,19 +156,12 @@ class Conversation {
     if (theirs > 0ms) heartbeat_.expect_every(theirs, [this] { drop("its heart-beats stopped"); });
     if (ours > 0ms) {
       heartbeat_.send_every(ours, [this] {
-        if (connection_.unsent() == 0 && !ended_) connection_.output() += '\n';
+        if (connection_.unsent() == 0 && !has_ended()) connection_.output() += '\n';
       });
     }
   }
 
   // Nothing more is read meanwhile, which slows the producer.
-  Task<> room() {
-    Task<> waiting = broker_.room();
-    while (!co_await ends_within(waiting, 1s)) {
-      if (!connection_.is_open()) throw Error(Code::stopped, "it left while the broker was full");
-    }
-  }
-
   Task<> send_later(const Frame& frame) {
     co_await room();
     send(frame);
@@ -320,22 +270,12 @@ class Conversation {
     confirm(durable_name.empty() ? 0 : broker_.mark());
   }
 
-  bool is_ready() {
-    if (ended_ || !connection_.is_open()) return false;
-    if (connection_.unsent() < unsent_deliveries) return true;
-    if (!resuming_.pending()) resuming_ = resume_when_drained();
-    return false;
+  bool has_passing_subscription() const override {
+    return std::ranges::any_of(subscriptions_,
+                               [](const auto& one) { return one.second.ends_with_client; });
   }
 
-  Task<> resume_when_drained() {
-    Task<> draining = connection_.drain(unsent_deliveries / 2);
-    while (!co_await ends_within(draining, broker_.options().stall_limit)) {
-      const auto hoards = [](const auto& one) { return one.second.ends_with_client; };
-      if (!broker_.has_room() && std::ranges::any_of(subscriptions_, hoards)) {
-        drop("it has stopped reading its topics, and the broker is full");
-      }
-    }
-    largest_delivery_ = 0;
+  void resume_deliveries() override {
     for (auto& [number, subscription] : subscriptions_) subscription.consumer->resume();
   }
 
@@ -355,7 +295,7 @@ class Conversation {
     connection_.output() += head_;
     connection_.send(body);
     connection_.output() += '\0';
-    largest_delivery_ = std::max(largest_delivery_, head_.size() + body.size());
+    note_delivery(head_.size() + body.size());
 
     if (is_automatic) {
       subscription.consumer->ack(delivery.tag);
@@ -414,25 +354,18 @@ class Conversation {
   }
 
   Task<> disconnect() {
-    transactions_.clear();
-    subscriptions_.clear();
+    let_go();
     co_await rejecting_;
     confirm(has_acknowledged_ ? broker_.mark() : 0);
     end();
   }
 
-  Connection& connection_;
-  Broker& broker_;
   Users& users_;
   Parser parser_;
   Version version_ = Version::v1_0;
   std::optional<std::string> receipt_;  // What the frame in hand asks for.
   std::string head_;
-  size_t largest_delivery_ = 0;
   bool has_acknowledged_ = false;
-  bool ended_ = false;
-  std::optional<Error> failure_;
-  Signal ending_;
 
   std::optional<Session> session_;
   std::optional<Translator> translator_;
@@ -440,22 +373,14 @@ class Conversation {
   uint64_t last_subscription_ = 0;
   Transactions transactions_;
 
-  Replies replies_{broker_, connection_, [this](const Error& cause) {
-                     receipt_.reset();  // The failure concerns an earlier frame.
-                     refuse(cause);
-                   }};
-  Heartbeat heartbeat_;
-  Timer deadline_;
   Task<> rejecting_;  // The last NACK.
-  Task<> resuming_;
-  Task<> reading_;
 };
 
 }  // namespace
 }  // namespace stomp
 
 Task<> serve_stomp(Connection& connection, Broker& broker, Users& users) {
-  stomp::Conversation conversation(connection, broker, users);
+  stomp::StompConversation conversation(connection, broker, users);
   co_await conversation.run();
 }
 
