@@ -5,6 +5,7 @@ from pathlib import Path
 
 from harness.java import compile_java, maven_classpath
 from harness.paths import CACHE, digest, locked
+from harness.process import Process
 from harness.services import activemq
 
 CLIENTS = {"5.x": "5.18.7", "6.x": activemq.VERSION}
@@ -17,6 +18,10 @@ def client_classpath(
     jar = f"org.apache.activemq:activemq-client:{CLIENTS[client]}"
     jars = maven_classpath([jar, *more, "org.slf4j:slf4j-nop:2.0.17"])
     return compile_java([_for_javax(s) if client == "5.x" else s for s in sources], jars)
+
+
+def openwire_port(caravan: Process) -> int:
+    return int(caravan.wait_for_log(r"listening on (?:tcp|ssl)://\S*:(\d+)")[1])
 
 
 def _for_javax(source: Path) -> Path:

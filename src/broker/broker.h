@@ -16,6 +16,15 @@ namespace caravan::broker {
 
 class Core;
 
+// Where the dead letters of some destinations go.
+struct DeadLetterRule {
+  Destination pattern;
+  std::string queue;
+  bool is_prefix = false;  // Each source has a queue of its own: `queue`, then its name.
+  bool takes_expired = true;
+  bool takes_transient = false;
+};
+
 struct BrokerOptions {
   // Producers wait while one of these is reached.
   size_t memory_bytes = size_t{64} << 20;     // Messages in memory; the others wait on disk.
@@ -31,6 +40,8 @@ struct BrokerOptions {
 
   bool prioritized = false;  // Whether higher priorities overtake lower ones.
   std::string dead_letter_queue = "ActiveMQ.DLQ";
+  // For other queues than that. The longest pattern that matches counts.
+  std::vector<DeadLetterRule> dead_letter_rules;
 };
 
 // A queue, or a durable subscription to a topic. The last four count since the broker started.

@@ -41,12 +41,11 @@ size_t most_connections() {
 }  // namespace
 
 Server::Server(const ServerOptions& options) {
-  if (!options.users_file.empty()) {
-    if (options.allow_anonymous) {
-      throw Error(Code::bad_config, "--users and --allow-anonymous contradict each other");
-    }
+  if (options.allow_anonymous && (!options.users_file.empty() || !options.users.empty()))
+    throw Error(Code::bad_config, "users and --allow-anonymous contradict each other");
+  if (!options.users_file.empty())
     users_.parse(files::read_configuration(options.users_file), options.users_file);
-  }
+  for (const User& user : options.users) users_.add(user);
   for (const std::string& url : options.listen) bind(url, options);
   const bool uses_tls =
       std::ranges::any_of(doors_, [](const Door& door) { return door.scheme.ends_with("ssl"); });

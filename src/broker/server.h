@@ -15,6 +15,7 @@ struct ServerOptions {
   std::string users_file;
   bool allow_anonymous = false;  // Lets a listener without users leave loopback.
   TlsOptions tls;
+  std::vector<User> users;  // Besides those of the file.
 };
 
 // Lets other processes use a broker. Destroy it before the broker; that closes all connections.

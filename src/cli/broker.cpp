@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/log.h"
+#include "cli/activemq_xml.h"
 #include "cli/server_arguments.h"
 #include "io/loop.h"
 #include "io/timer.h"
@@ -11,6 +12,7 @@ constexpr Duration time_to_close = 10s;
 constexpr uint64_t mebibyte = uint64_t{1} << 20;
 
 struct BrokerArguments {
+  std::string configuration;
   std::string data_dir = ".caravan";
   broker::ServerOptions server;
   broker::BrokerOptions options;
@@ -27,10 +29,16 @@ uint64_t in_bytes(std::string_view option, uint64_t mebibytes, uint64_t most = U
 
 Task<> serve(BrokerArguments& arguments) {
   broker::BrokerOptions& options = arguments.options;
-  options.memory_bytes = in_bytes("--max-memory-mb", arguments.memory);
+  if (!arguments.configuration.empty())
+    read_activemq_xml(arguments.configuration, arguments.server, options);
+  // Options that were given override the file.
+  const BrokerArguments usual;
+  if (arguments.memory != usual.memory)
+    options.memory_bytes = in_bytes("--max-memory-mb", arguments.memory);
   options.index_bytes = in_bytes("--max-index-mb", arguments.index);
-  options.disk_bytes = in_bytes("--max-disk-mb", arguments.disk);
-  options.message_bytes = in_bytes("--max-message-mb", arguments.message, 1024);
+  if (arguments.disk != usual.disk) options.disk_bytes = in_bytes("--max-disk-mb", arguments.disk);
+  if (arguments.message != usual.message)
+    options.message_bytes = in_bytes("--max-message-mb", arguments.message, 1024);
   if (arguments.server.listen.empty())
     arguments.server.listen = {"tcp://127.0.0.1", "stomp://127.0.0.1"};
 
@@ -54,6 +62,7 @@ Task<> serve(BrokerArguments& arguments) {
 void add_broker_command(const Command& parent) {
   const Command command = parent.add("broker", "Serve queues and topics until stopped.");
   auto& arguments = command.keep<BrokerArguments>();
+  command.option("FILE", arguments.configuration, "FILE", "An activemq.xml to take settings from.");
   command.option("--data-dir", arguments.data_dir, "DIR", "Where the messages are kept.");
   declare_server_arguments(command, arguments.server);
   command.option("--max-memory-mb", arguments.memory, "N", "MiB of messages to keep in memory.");

@@ -1,6 +1,7 @@
 import static jakarta.jms.Session.*;
 
 import jakarta.jms.*;
+import jakarta.jms.Message;
 import java.util.*;
 import java.util.concurrent.*;
 import javax.transaction.xa.*;
@@ -45,6 +46,15 @@ public class CaravanCases extends JmsCases {
     refused(TransactionRolledBackException.class, transacted::commit);
   }
 
+  /** Through ActiveMQ these arrive garbled. */
+  public void everyLetterSurvivesInAProperty() throws Exception {
+    Session session = session();
+    Message message = session.createMessage();
+    message.setStringProperty("k", ODD);
+    session.createProducer(queue).send(message);
+    same(ODD, next(session.createConsumer(queue)).getStringProperty("k"));
+  }
+
   public void priorities() throws Exception {
     Session session = session();
     for (int priority : new int[] {1, 9, 5})
@@ -55,20 +65,17 @@ public class CaravanCases extends JmsCases {
   /** The broker holds 1 MiB. */
   public void aBlockedProducerLetsItsConnectionConsume() throws Exception {
     Connection connection = connect("");
-    String[] texts = Collections.nCopies(40, "x".repeat(200_000)).toArray(String[]::new);
-    Future<?> sent =
-        Executors.newSingleThreadExecutor()
-            .submit(
-                () -> {
-                  send(connection.createSession(false, AUTO_ACKNOWLEDGE), queue, texts);
-                  return null;
-                });
+    String[] texts = Collections.nCopies(40, "x".repeat(200_000)).toArray(String[] ::new);
+    Future<?> sent = Executors.newSingleThreadExecutor().submit(() -> {
+      send(connection.createSession(false, AUTO_ACKNOWLEDGE), queue, texts);
+      return null;
+    });
     refused(TimeoutException.class, () -> sent.get(1, TimeUnit.SECONDS));
     expect(connection.createSession(false, AUTO_ACKNOWLEDGE).createConsumer(queue), texts);
     sent.get();
   }
 
-  /** A route moves messages from "old" on the broker at `port` to "new" on the one at `other`. */
+  /** A route moves the queue from the broker at `port` to the one at `other`. */
   public void routes() throws Exception {
     Session session = session();
     MapMessage map = session.createMapMessage();
@@ -78,17 +85,20 @@ public class CaravanCases extends JmsCases {
     map.setStringProperty("JMSXGroupID", "g");
     map.setJMSCorrelationID("c");
     map.setJMSReplyTo(topic);
-    MessageProducer producer = session.createProducer(session.createQueue(System.getProperty("old")));
+    MessageProducer producer =
+        session.createProducer(session.createQueue(System.getProperty("queue")));
     producer.send(map, DeliveryMode.PERSISTENT, 8, 600_000);
     producer.send(session.createObjectMessage(ODD));
     producer.send(session.createTextMessage(ODD));
 
     port = Integer.getInteger("other");
     session = session();
-    MessageConsumer consumer = session.createConsumer(session.createQueue(System.getProperty("new")));
+    MessageConsumer consumer =
+        session.createConsumer(session.createQueue(System.getProperty("queue")));
     MapMessage got = (MapMessage) next(consumer);
     same((short) 7, got.getObject("n"));
-    for (String key : List.of("f", "l", "JMSXGroupID", "JMSCorrelationID", "JMSReplyTo", "JMSPriority", "JMSExpiration"))
+    for (String key : List.of("f", "l", "JMSXGroupID", "JMSCorrelationID", "JMSReplyTo",
+             "JMSPriority", "JMSExpiration"))
       same(map.getObjectProperty(key), got.getObjectProperty(key));
     same(ODD, ((ObjectMessage) next(consumer)).getObject());
     expect(consumer, ODD);

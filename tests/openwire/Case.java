@@ -1,4 +1,5 @@
 import jakarta.jms.*;
+import jakarta.jms.Message;
 import java.lang.reflect.*;
 import java.util.*;
 import java.util.concurrent.*;
@@ -24,7 +25,8 @@ public class Case {
     ExecutorService pool = Executors.newFixedThreadPool(6);
     for (Method method : Class.forName(args[0]).getDeclaredMethods()) {
       boolean wanted = args.length < 4 || args[3].equals(method.getName());
-      if (wanted && Modifier.isPublic(method.getModifiers())) pool.execute(() -> run(method));
+      if (wanted && Modifier.isPublic(method.getModifiers()))
+        pool.execute(() -> run(method));
     }
     pool.shutdown();
     pool.awaitTermination(150, TimeUnit.SECONDS);
@@ -105,7 +107,8 @@ public class Case {
     try {
       action.close();
     } catch (Exception refusal) {
-      if (kind.isInstance(refusal)) return kind.cast(refusal);
+      if (kind.isInstance(refusal))
+        return kind.cast(refusal);
       throw new AssertionError("expected " + kind, refusal);
     }
     throw new AssertionError("expected " + kind);

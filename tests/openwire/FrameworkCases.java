@@ -26,11 +26,12 @@ public class FrameworkCases extends Case {
     container.setDestination(queue);
     container.setSessionTransacted(true);
     container.setMessageListener(
-        (org.springframework.jms.listener.SessionAwareMessageListener<Message>)
-            (message, session) -> {
-              counts.add(message.getIntProperty("JMSXDeliveryCount"));
-              if (!message.getJMSRedelivered()) throw new JMSException("not yet");
-            });
+        (org.springframework.jms.listener.SessionAwareMessageListener<Message>) (message,
+            session) -> {
+          counts.add(message.getIntProperty("JMSXDeliveryCount"));
+          if (!message.getJMSRedelivered())
+            throw new JMSException("not yet");
+        });
     container.initialize();
     container.start();
     send(session(), queue, "twice");

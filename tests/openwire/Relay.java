@@ -10,20 +10,19 @@ class Relay implements AutoCloseable {
   final Set<Socket> muted = Collections.synchronizedSet(new HashSet<>());
 
   Relay(int port) throws IOException {
-    inBackground(
-        () -> {
-          for (; ; ) {
-            Socket client = door.accept();
-            try {
-              Socket broker = new Socket(InetAddress.getLoopbackAddress(), port);
-              clients.add(client);
-              inBackground(() -> copy(client, broker));
-              inBackground(() -> copy(broker, client));
-            } catch (IOException brokerIsDown) {
-              client.close();
-            }
-          }
-        });
+    inBackground(() -> {
+      for (;;) {
+        Socket client = door.accept();
+        try {
+          Socket broker = new Socket(InetAddress.getLoopbackAddress(), port);
+          clients.add(client);
+          inBackground(() -> copy(client, broker));
+          inBackground(() -> copy(broker, client));
+        } catch (IOException brokerIsDown) {
+          client.close();
+        }
+      }
+    });
   }
 
   String url() {
@@ -42,23 +41,23 @@ class Relay implements AutoCloseable {
   private void copy(Socket from, Socket to) throws IOException {
     byte[] buffer = new byte[8192];
     try {
-      for (int count; (count = from.getInputStream().read(buffer)) > 0; )
-        if (!muted.contains(to)) to.getOutputStream().write(buffer, 0, count);
+      for (int count; (count = from.getInputStream().read(buffer)) > 0;)
+        if (!muted.contains(to))
+          to.getOutputStream().write(buffer, 0, count);
     } finally {
-      if (!muted.contains(from) && !muted.contains(to)) to.close();
+      if (!muted.contains(from) && !muted.contains(to))
+        to.close();
     }
   }
 
   private static void inBackground(AutoCloseable work) {
-    new Thread(
-            () -> {
-              try {
-                work.close();
-              } catch (Exception socketClosed) {
-                // That is how each of them ends.
-              }
-            })
-        .start();
+    new Thread(() -> {
+      try {
+        work.close();
+      } catch (Exception socketClosed) {
+        // That is how each of them ends.
+      }
+    }).start();
   }
 
   @Override

@@ -38,7 +38,3 @@ def assert_passed(java, name):
 def run_case(name, port, **properties):
     with start_cases("CaravanCases", port, 0, name, properties=properties) as java:
         assert_passed(java, name)
-
-
-def openwire_port(process):
-    return int(process.wait_for_log(r"listening on (?:tcp|ssl)://\S*:(\d+)")[1])

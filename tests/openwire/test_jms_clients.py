@@ -9,8 +9,9 @@ from functools import cache
 import pytest
 
 from harness.broker import start_broker
+from harness.jms import openwire_port
 from harness.process import Caravan
-from tests.openwire.jms_cases import assert_passed, names_in, openwire_port, run_case, start_cases
+from tests.openwire.jms_cases import assert_passed, names_in, run_case, start_cases
 
 RUNS = [
     ("JmsCases", "activemq", "6.x"),
@@ -79,6 +80,17 @@ def test_users_have_only_their_rights_over_tls(caravan):
         "javax.net.ssl.trustStorePassword": "secret",
     }
     run_case("rights", port, url=f"ssl://127.0.0.1:{port}", **trust)
+
+
+def test_every_letter_survives_in_a_property(caravan):
+    run_case("everyLetterSurvivesInAProperty", openwire_port(start_broker(caravan, *LISTEN)[0]))
+
+
+def test_a_thousand_fresh_connections_each_reply_to_a_temporary_queue(caravan):
+    name = "aFreshConnectionCanReplyToATemporaryQueue"
+    port = openwire_port(start_broker(caravan, *LISTEN)[0])
+    with start_cases("JmsCases", port, 0, name, properties={"replies": 1000}) as java:
+        assert_passed(java, name)
 
 
 def test_a_blocked_producer_lets_its_connection_consume(caravan):

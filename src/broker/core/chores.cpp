@@ -15,6 +15,18 @@ constexpr size_t chores_at_once = 128;
 constexpr size_t bytes_at_once = size_t{4} << 20;
 constexpr size_t most_due = 16384;
 
+// With the whole name of the queue.
+DeadLetterRule rule_for(const Destination& source, const BrokerOptions& options) {
+  DeadLetterRule best{.queue = options.dead_letter_queue};
+  for (const DeadLetterRule& rule : options.dead_letter_rules) {
+    if (rule.pattern.covers(source) && rule.pattern.name.size() >= best.pattern.name.size())
+      best = rule;
+  }
+  if (best.is_prefix)
+    best.queue = source.name.starts_with(best.queue) ? source.name : best.queue + source.name;
+  return best;
+}
+
 }  // namespace
 
 void Chores::add(Chore chore) {
@@ -101,10 +113,14 @@ void Chores::dead_letter(const Chore& chore, Entry& entry) {
   const std::shared_ptr<const Message> dead = core_.ledger().message(entry);
   const Destination& source =
       backlog.is_queue() ? backlog.definition().destination : dead->destination;
-  const Destination queue = Destination::queue(core_.options().dead_letter_queue);
+  const DeadLetterRule rule = rule_for(source, core_.options());
+  const Destination queue = Destination::queue(rule.queue);
   const bool expired = chore.kind == Chore::expire;
-  if (dead->persistent) {
+  const bool is_kept =
+      (dead->persistent || rule.takes_transient) && (!expired || rule.takes_expired);
+  if (is_kept) {
     Message letter = *dead;
+    letter.persistent = true;
     if (source != queue) letter.original_destination = source;
     letter.destination = queue;
     letter.expires = 0;
@@ -117,7 +133,7 @@ void Chores::dead_letter(const Chore& chore, Entry& entry) {
   if (!expired) {
     log::warn("broker", "message {} from {} is {}: {}", printable(dead->id),
               printable(source.str()),
-              dead->persistent ? "moved to " + queue.name : "dropped, as it is not persistent",
+              is_kept ? "moved to " + queue.name : "dropped, as it is not persistent",
               printable(chore.cause));
   }
   backlog.discard(entry, expired);

@@ -140,7 +140,7 @@ class PrimitiveWriter {
       case Kind::list: {
         const List list = value.to_list();
         tagged<int32_t>(Tag::list, list.size());
-        for (const Value& item : list) this->value(item, width_for(item));
+        for (const Value& item : list) nested(item);
         return;
       }
       case Kind::map: {
@@ -148,21 +148,28 @@ class PrimitiveWriter {
         tagged<int32_t>(Tag::map, map.size());
         for (const auto& [name, item] : map) {
           key(name);
-          this->value(item, width_for(item));
+          nested(item);
         }
       }
     }
   }
 
  private:
+  void nested(const Value& item) {
+    ++depth_;
+    value(item, width_for(item));
+    --depth_;
+  }
+
   template <class T>
   void tagged(Tag tag, auto number) {
     out_.put<Tag>(tag);
     out_.put<T>(number);
   }
 
+  // Clients write modified UTF-8, but read a value that is not nested as real UTF-8.
   void text(std::string_view utf8) {
-    const JavaText java = to_java(utf8, room_);
+    const std::string_view java = depth_ == 0 && is_utf8(utf8) ? utf8 : to_java(utf8, room_);
     java.size() < INT16_MAX / 4 ? tagged<uint16_t>(Tag::text, java.size())
                                 : tagged<int32_t>(Tag::long_text, java.size());
     out_.bytes(java);
@@ -176,6 +183,7 @@ class PrimitiveWriter {
   }
 
   binary::BigWriter out_;
+  int depth_ = 0;
   std::string room_;
 };
 

@@ -68,7 +68,9 @@ void Subscription::pull(int64_t timeout) {
 
 Subscription::Holdings::iterator Subscription::find(const MessageId& id) {
   const auto matches = [hash = hash_of(id)](const auto& one) { return one.second.id_hash == hash; };
-  if (id.broker_sequence < outlet_.first_sequence) return std::ranges::find_if(held_, matches);
+  const bool is_ours =
+      id.broker_sequence > outlet_.first_sequence && id.broker_sequence <= outlet_.last_sequence;
+  if (!is_ours) return std::ranges::find_if(held_, matches);
   const auto found = held_.find(id.broker_sequence);
   return found != held_.end() && matches(*found) ? found : held_.end();
 }

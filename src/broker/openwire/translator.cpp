@@ -52,8 +52,10 @@ Bytes body_of(WireMessage& wire, size_t limit) {
   }
   binary::BigReader content(wire.content.data);
   if (wire.compressed && !content.done()) {
-    if (wire.type == Type::bytes_message) content.get<int32_t>();  // Its inflated size.
-    plain = inflated(content.rest(), limit + sizeof(int32_t));
+    // A BytesMessage states its size, and deflates the spare room of its buffer too.
+    const size_t size = wire.type == Type::bytes_message ? content.get<uint32_t>() : SIZE_MAX;
+    plain = inflated(content.rest(), 2 * limit);
+    plain.resize(std::min(plain.size(), size));
     content = binary::BigReader(plain);
   }
   if (wire.type != Type::text_message || content.done()) return Bytes(content.rest());
@@ -80,6 +82,14 @@ MessageId parse_id(JavaText text) {
     rest = rest.substr(0, colon);
   }
   return id;
+}
+
+// Camel sends a map as a MapMessage. Anyone can set the mark, so the text may not be JSON.
+std::optional<Map> map_of_route(const Message& message) try {
+  if (!message.body.view().starts_with('{') || message.property(json_body).is_null()) return {};
+  return Value::from_json(message.body).to_map();
+} catch (const Error&) {
+  return {};
 }
 
 }  // namespace
@@ -170,11 +180,9 @@ void Outbound::set_content(const Message& message, WireMessage& wire) {
     Decoder{message.body}(wire.blob_url, wire.blob_type, wire.blob_is_brokers);
   } else if (message.body_type != Body::text) {
     wire.content = {!message.body.empty(), message.body};
-  } else if (message.body.view().starts_with('{') && !message.property(json_body).is_null()) {
-    // A route's map, which Camel sends as a MapMessage.
+  } else if (const auto map = map_of_route(message)) {
     std::vector<Property> entries;
-    for (const auto& [name, value] : Value::from_json(message.body).to_map())
-      entries.push_back({name.str(), value, width_for(value)});
+    for (const auto& [name, value] : *map) entries.push_back({name.str(), value, width_for(value)});
     write_primitives(content_, entries);
     wire.type = Type::map_message;
     wire.content = {true, content_};

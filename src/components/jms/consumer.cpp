@@ -240,6 +240,7 @@ class JmsConsumer final : public Consumer {
     }
 
     attempt->after_commit.clear();
+    if (!feed_->holds(delivery.tag)) co_return;
     const Error failure = attempt->failure.value_or(Error(Code::stopped, "it did not finish"));
     if (attempt->outcome == Outcome::reject && last_chance) {
       runtime_.count_failure(route_, failure,

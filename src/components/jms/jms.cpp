@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "broker/selector.h"
-#include "components/jms/embedded_broker.h"
+#include "components/jms/connection_factory.h"
 #include "components/jms/options.h"
 #include "components/jms/parking.h"
 #include "engine/catalog.h"
@@ -20,6 +20,7 @@ struct JmsEndpoint final : EndpointDefinition {
     FeedOptions& feed = options.feed;
     table.add("destinationName", name, "NAME or queue:NAME, or topic:NAME.").required().shorthand();
     table.add("destinationType", type, "queue or topic, if the name does not say.");
+    choice.describe(table);
     table.add("replyTo", options.reply_to,
               "Where replies go: for `to`, instead of a temporary queue; for `from`, if the "
               "message names no place.");
@@ -100,7 +101,8 @@ struct JmsEndpoint final : EndpointDefinition {
         "replyToMaxConcurrentConsumers replyToCacheLevelName lazyCreateTransactionManager "
         "transactionTimeout "
         "transactionName subscriptionDurable jmsKeyFormatStrategy errorHandlerLoggingLevel "
-        "errorHandlerLogStackTrace usePooledConnection useSingleConnection trustAllPackages");
+        "errorHandlerLogStackTrace usePooledConnection useSingleConnection trustAllPackages "
+        "transactionManager");
     table.needs_java(
         "messageConverter destinationResolver headerFilterStrategy messageCreatedStrategy");
   }
@@ -112,9 +114,7 @@ struct JmsEndpoint final : EndpointDefinition {
     if (mode != Mode::unset) options.persistent = mode == Mode::persistent;
     if (pattern != Exchanging::as_it_is) options.pattern = static_cast<Pattern>(pattern);
     if (options.priority > 9) throw Error(Code::bad_config, "'priority' must be at most 9");
-    const auto embedded = EmbeddedBroker::find(compiler);
-    embedded->require();
-    return embedded;
+    return choice.link(compiler, options);
   }
 
   StepPtr producer(Compiler& compiler) override {
@@ -134,6 +134,7 @@ struct JmsEndpoint final : EndpointDefinition {
   }
 
   Options options;
+  BrokerChoice choice;
   std::string name;
   std::string type;
   int most_concurrency = 1;
@@ -182,6 +183,7 @@ void add_jms_component(Catalog& catalog) {
   catalog.components.add<jms::JmsEndpoint>("activemq", "The same as jms.");
   catalog.steps.add<jms::TransactedDefinition>(
       "transacted", "Has sends to the source's own broker happen only if the message succeeds.");
+  jms::add_connection_beans(catalog);
   catalog.fixtures.push_back(jms::add_parking);
 }
 

@@ -33,6 +33,9 @@ class Feed {
   // The broker has nothing for it at present.
   virtual bool is_drained() = 0;
 
+  // False if the broker has taken the delivery back, and will make it again unless it was consumed.
+  virtual bool holds(uint64_t /*tag*/) const { return true; }
+
   // Sends the messages and consumes the delivery, all or none. Calls take effect in their order.
   virtual Task<> commit(uint64_t tag, std::vector<broker::Message> sends) = 0;
   virtual Task<> dead_letter(uint64_t tag, std::string cause) = 0;
