@@ -41,10 +41,15 @@ def run(bench: Bench) -> Iterator[Row]:
                 for producers, mode, goal in shapes:
                     case = f"{producers} {mode}"
                     turns = [
-                        (*_measure(load, *ours, f"{case} 1000"), *_measure(load, *theirs, f"{case} 1000"))
+                        (
+                            *_measure(load, *ours, f"{case} 1000"),
+                            *_measure(load, *theirs, f"{case} 1000"),
+                        )
                         for _ in range(runs)
                     ]
-                    rate, cpu, peer_rate, peer_cpu = map(statistics.median, zip(*turns, strict=True))
+                    rate, cpu, peer_rate, peer_cpu = map(
+                        statistics.median, zip(*turns, strict=True)
+                    )
                     yield Row(case, peer, rate, peer_rate, "msg/s", goal)
                     yield Row(f"{case}: broker CPU", peer, cpu, peer_cpu, "us/msg", 5)
             finally:

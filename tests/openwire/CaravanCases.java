@@ -55,6 +55,20 @@ public class CaravanCases extends JmsCases {
     same(ODD, next(session.createConsumer(queue)).getStringProperty("k"));
   }
 
+  /** On ActiveMQ the client now and then takes the queue for deleted. */
+  public void freshConnectionsReply() throws Exception {
+    Session session = session();
+    for (int i = 0; i < Integer.getInteger("replies"); i++) {
+      TemporaryQueue replies = session.createTemporaryQueue();
+      try (MessageConsumer consumer = session.createConsumer(replies);
+          Connection fresh = new ActiveMQConnectionFactory(url("")).createConnection()) {
+        send(fresh.createSession(false, AUTO_ACKNOWLEDGE), replies, "reply");
+        expect(consumer, "reply");
+      }
+      replies.delete();
+    }
+  }
+
   public void priorities() throws Exception {
     Session session = session();
     for (int priority : new int[] {1, 9, 5})

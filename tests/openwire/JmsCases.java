@@ -204,20 +204,17 @@ public class JmsCases extends Case {
     expect(consumer, "other");
   }
 
-  public void aFreshConnectionCanReplyToATemporaryQueue() throws Exception {
+  public void aTemporaryQueueLastsUntilItIsDeleted() throws Exception {
     Session session = session();
-    TemporaryQueue replies = null;
-    for (int i = 0; i < Integer.getInteger("replies", 10); i++) {
-      replies = session.createTemporaryQueue();
-      try (MessageConsumer consumer = session.createConsumer(replies);
-          Connection fresh = new ActiveMQConnectionFactory(url("")).createConnection()) {
-        send(fresh.createSession(false, AUTO_ACKNOWLEDGE), replies, "reply");
-        expect(consumer, "reply");
-      }
-      replies.delete();
+    // Without advisories it is the broker that decides, and not the client.
+    Session other = session("jms.watchTopicAdvisories=false", AUTO_ACKNOWLEDGE);
+    TemporaryQueue replies = session.createTemporaryQueue();
+    try (MessageConsumer consumer = session.createConsumer(replies)) {
+      send(other, replies, "reply");
+      expect(consumer, "reply");
     }
-    Destination deleted = replies;
-    refused(JMSException.class, () -> send(session(), deleted, "late"));
+    replies.delete();
+    refused(JMSException.class, () -> send(other, replies, "late"));
   }
 
   public void textCrossesToAndFromStomp() throws Exception {

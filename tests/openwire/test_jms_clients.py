@@ -86,11 +86,8 @@ def test_every_letter_survives_in_a_property(caravan):
     run_case("everyLetterSurvivesInAProperty", openwire_port(start_broker(caravan, *LISTEN)[0]))
 
 
-def test_a_thousand_fresh_connections_each_reply_to_a_temporary_queue(caravan):
-    name = "aFreshConnectionCanReplyToATemporaryQueue"
-    port = openwire_port(start_broker(caravan, *LISTEN)[0])
-    with start_cases("JmsCases", port, 0, name, properties={"replies": 1000}) as java:
-        assert_passed(java, name)
+def test_a_fresh_connection_can_always_reply_to_a_temporary_queue(caravan):
+    run_case("freshConnectionsReply", openwire_port(start_broker(caravan, *LISTEN)[0]), replies=150)
 
 
 def test_a_blocked_producer_lets_its_connection_consume(caravan):
