@@ -28,6 +28,16 @@ Node convert(const xmlNode& element, const std::string& file, int depth) {
     node.add(text_of(attribute->name),
              attribute->children != nullptr ? text_of(attribute->children->content) : "");
   }
+  // An XPath uses the prefixes that are in scope where it is written, the innermost last.
+  for (const xmlNode* scope = &element; node.name == "xpath" && scope->type == XML_ELEMENT_NODE;
+       scope = scope->parent) {
+    for (const xmlNs* space = scope->nsDef; space != nullptr; space = space->next) {
+      if (space->prefix == nullptr) continue;
+      Node& declared = *node.children.insert(node.children.begin(), Node{.name = "namespace"});
+      declared.add("key", text_of(space->prefix));
+      declared.add("value", text_of(space->href));
+    }
+  }
   for (const xmlNode* child = element.children; child != nullptr; child = child->next) {
     if (child->type == XML_ELEMENT_NODE) node.children.push_back(convert(*child, file, depth + 1));
     if (child->type == XML_TEXT_NODE || child->type == XML_CDATA_SECTION_NODE)

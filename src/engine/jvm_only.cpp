@@ -23,7 +23,7 @@ bool is_jvm_only(std::string_view kind, std::string_view name) {
 }
 
 bool is_camel_language(std::string_view name) {
-  return listed(jvm_languages, name) || listed(" jq xpath xtokenize language wasm ", name);
+  return listed(jvm_languages, name) || listed(" xtokenize language wasm ", name);
 }
 
 }  // namespace caravan

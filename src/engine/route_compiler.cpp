@@ -139,7 +139,7 @@ bool RouteCompiler::bind(Definition& definition, const Node& node, Option::Side 
   OptionTable table;
   definition.describe(table);
   if (side == Option::Side::both) {
-    table.ignore("id description note disabled customId");
+    table.ignore("id description note disabled customId executorServiceRef");
   } else {
     table.ignore("lazyStartProducer synchronous bridgeErrorHandler autowiredEnabled");
     table.needs_java("exceptionHandler");

@@ -5,8 +5,12 @@
 #include "engine/expressions.h"
 #include "languages/language.h"
 #include "languages/simple/places.h"
+#include "languages/xml.h"
 
 namespace caravan {
+
+void add_jq_language(Catalog& catalog);
+
 namespace {
 
 class ConstantLanguage final : public TextLanguage {
@@ -87,6 +91,8 @@ void add_languages(Catalog& catalog) {
   shelf.add<RefLanguage>("ref", "An expression from the registry.");
   shelf.add<MethodLanguage>("method",
                             "An expression from the registry, in place of a Java method.");
+  add_jq_language(catalog);
+  add_xml_languages(catalog);
   add_jsonpath_language(catalog);
   add_simple_language(catalog);
   add_tokenize_language(catalog);

@@ -4,6 +4,7 @@
 #include "languages/language.h"
 #include "languages/simple/parser.h"
 #include "languages/tokens.h"
+#include "languages/xml.h"
 
 namespace caravan {
 namespace {
@@ -46,17 +47,17 @@ class TokenizeLanguage final : public TextLanguage {
     table.add("group", group_, "Joins this many parts into one. It may use Simple.");
     table.add("groupDelimiter", joint_, "What joins a group. Unset, it is the token.");
     table.add("skipFirst", tokenizer_->skip_first, "Leaves out the first part.");
-    table.add("xml", xml_, "Not supported.");
-    table.add("inheritNamespaceTagName", namespace_tag_, "Not supported.");
+    table.add("xml", xml_, "The token names an XML element, and each of those is a part.");
+    table.ignore("inheritNamespaceTagName");  // A part always declares the namespaces it uses.
     describe_source(table);
     describe_result(table);
   }
 
   ExpressionPtr expression(Compiler& compiler) override {
-    if (xml_ || !namespace_tag_.empty()) {
-      throw error(Code::bad_config, "tokenize has no XML mode")
-          .hint("give token and endToken, such as <order> and </order>, and includeTokens");
+    if (xml_ && (!group_.empty() || tokenizer_->skip_first)) {
+      throw error(Code::bad_config, "tokenize with xml takes neither group nor skipFirst");
     }
+    if (xml_) return xml_elements(source(compiler), text_);
     if (tokenizer_->inclusive && end_token_.empty()) {
       throw error(Code::bad_config, "includeTokens needs an endToken");
     }
@@ -86,7 +87,6 @@ class TokenizeLanguage final : public TextLanguage {
   std::string end_token_;
   std::string group_;
   std::optional<std::string> joint_;
-  std::string namespace_tag_;
   bool xml_ = false;
 };
 
