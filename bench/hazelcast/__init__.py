@@ -2,6 +2,7 @@
 
 import subprocess
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -89,16 +90,9 @@ def _queues(bench: Bench, client: Any) -> Iterator[Row]:
             routes = _routes(bench.folder / "r.yaml", (source, steps))
             command = [CARAVAN, "run", routes, "--max-messages", count]
             fills = case != "produce"
-            ours = _checked(
-                client, count, ordered, fills, lambda c=command: measure(c, cwd=bench.folder)
-            )  # type: ignore[misc]
-            theirs = _checked(
-                client,
-                count,
-                ordered,
-                fills,
-                lambda r=routes: camel.run(Job(r, count, properties=_AS_CLIENT)),
-            )  # type: ignore[misc]
+            check = partial(_checked, client, count, ordered, fills)
+            ours = check(partial(measure, command, cwd=bench.folder))
+            theirs = check(partial(camel.run, Job(routes, count, properties=_AS_CLIENT)))
             yield from _rows(case, "Camel", count, ours, theirs, goal)
 
 

@@ -64,7 +64,7 @@ Command::Command(std::string name, std::string description, std::string version,
       ->description(std::move(description))
       ->fallthrough()
       ->require_subcommand(0, 1);
-  app_->set_version_flag("--version", std::move(version));
+  app_->set_version_flag("--version", version);
   option("--log-level", shared_->log_level, "LEVEL", "The least that is logged.")
       .one_of(shared_->levels);
 }

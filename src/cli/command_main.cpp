@@ -13,6 +13,8 @@ void add_queue_command(const Command& parent);
 void add_reference_command(const Command& parent);
 void add_reindex_command(const Command& parent);
 void add_run_command(const Command& parent);
+void add_schema_command(const Command& parent);
+void add_test_command(const Command& parent);
 
 int command_main(int argc, char** argv, const Registry& registry) {
   // A closed pipe is then an error to report, not a sudden death.
@@ -22,11 +24,13 @@ int command_main(int argc, char** argv, const Registry& registry) {
                      CARAVAN_VERSION, registry);
   add_run_command(root);
   add_check_command(root);
+  add_test_command(root);
   add_broker_command(root);
   add_queue_command(root);
   add_reindex_command(root);
   add_password_command(root);
   add_reference_command(root);
+  add_schema_command(root);
   return root.run(argc, argv);
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "cli/route_arguments.h"
+#include "cli/reload.h"
 #include "cli/server_arguments.h"
 
 namespace caravan {
@@ -10,6 +10,7 @@ namespace {
 
 struct RunArguments : RouteArguments {
   broker::ServerOptions server;
+  bool reloads = false;
   double max_seconds = 0;
   double max_idle_seconds = 0;
   double shutdown_seconds = 10;
@@ -34,7 +35,7 @@ int run(RunArguments& arguments) {
   settings.mock_history = 0;
 
   const auto began = Clock::now();
-  const Report report = arguments.load()->run();
+  const Report report = arguments.reloads ? run_reloading(arguments) : arguments.load()->run();
   log::write(report.ok() ? log::Level::info : log::Level::error, "caravan",
              fmt::format("took {} message{} in {:.2f}s; {} failed, {} unfinished", report.messages,
                          report.messages == 1 ? "" : "s",
@@ -59,6 +60,8 @@ void add_run_command(const Command& parent) {
                  "Stop after this long without a message.");
   command.option("--shutdown-seconds", arguments.shutdown_seconds, "S",
                  "How long running messages get to finish.");
+  command.flag("--dev", arguments.reloads,
+               "Run until a signal, and reload the routes when they are saved.");
   declare_server_arguments(command, arguments.server);
   command.action([&arguments] { return run(arguments); });
 }

@@ -32,7 +32,7 @@ struct Context::State {
     problems = files.problems;
     Properties properties = files.properties;
     for (const auto& [key, value] : settings.properties) properties.set(key, value);
-    std::vector<Node> documents = expand(files, properties, problems);
+    std::vector<Node> documents = expand(files, properties, settings.stubs, problems);
     auto built = std::make_unique<Runtime>(built_ins(), registry, settings, std::move(properties));
     for (const Problem& problem : built->load(std::move(documents), checking))
       problems.add(problem.kind, problem.error);

@@ -1,14 +1,19 @@
 #include "dsl/expansion.h"
 
+#include <algorithm>
+
 #include "dsl/built_ins.h"
 
 namespace caravan {
 
 std::vector<Node> expand(const RouteFiles& files, const Properties& properties,
-                         Problems& problems) {
+                         const std::vector<std::string>& stubs, Problems& problems) {
   std::vector<Node> documents = files.documents;
   expand_rest(documents, problems);
-  expand_templates(documents, properties, problems);
+  const auto covers_kamelets = [](const std::string& stub) {
+    return stub == "all" || stub == "kamelet";
+  };
+  expand_templates(documents, properties, std::ranges::any_of(stubs, covers_kamelets), problems);
   expand_cross_cutting(documents, problems);
   return documents;
 }

@@ -10,12 +10,14 @@
 namespace caravan {
 
 // Applies all of the below, in their order, to a copy of the documents.
-std::vector<Node> expand(const RouteFiles& files, const Properties& properties, Problems& problems);
+std::vector<Node> expand(const RouteFiles& files, const Properties& properties,
+                         const std::vector<std::string>& stubs, Problems& problems);
 
 void expand_rest(std::vector<Node>& documents, Problems& problems);
-// Route templates, and Kamelets, which are templates behind an endpoint.
+// Route templates, and Kamelets, which are templates behind an endpoint. With `stubs_missing`, a
+// Kamelet that is not found stays an endpoint, to be stubbed.
 void expand_templates(std::vector<Node>& documents, const Properties& properties,
-                      Problems& problems);
+                      bool stubs_missing, Problems& problems);
 // Route configurations, interceptors and onCompletion.
 void expand_cross_cutting(std::vector<Node>& documents, Problems& problems);
 

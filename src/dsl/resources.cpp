@@ -20,13 +20,11 @@ const Node& part(const Node& parent, std::string_view name) {
 Node endpoint_of(const Node& element, const char* direction) {
   Node endpoint = make_step(direction, element.location);
   const Node* ref = element.find("ref");
-  if (ref != nullptr && ref->text_of("kind") != "Kamelet") {
-    throw error(Code::bad_config, "a Pipe can refer only to a Kamelet, not a {}",
-                printable(ref->text_of("kind")))
-        .at(ref->location);
-  }
-  endpoint.add("uri",
-               ref != nullptr ? "kamelet:" + ref->text_of("name") : part(element, "uri").text);
+  const std::string kind = ref != nullptr ? ref->text_of("kind") : "";
+  const char* scheme = kind == "Kamelet"      ? "kamelet:"
+                       : kind == "KafkaTopic" ? "kafka:"
+                                              : "knative:";
+  endpoint.add("uri", ref != nullptr ? scheme + ref->text_of("name") : part(element, "uri").text);
   if (const Node* properties = element.find("properties"))
     endpoint.add("parameters").children = properties->children;
   if (element.find("dataTypes") != nullptr)
@@ -50,7 +48,7 @@ Node pipe_route(const Node& resource) {
 
 Node kamelet_template(const Node& resource) {
   const Node& spec = part(resource, "spec");
-  Node result = part(spec, "template");
+  Node result = part(spec, spec.find("flow") != nullptr ? "flow" : "template");
   result.name = "routeTemplate";
   std::erase_if(result.children, [](const Node& child) { return child.name == "id"; });
   result.add("id", part(resource, "metadata").text_of("name"));

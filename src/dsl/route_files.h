@@ -32,6 +32,9 @@ class RouteFiles {
 // How deep a route file's structure may be.
 constexpr int max_nesting = 200;
 
+// Any YAML map as nodes, with its keys as they are written. Throws if the text is malformed.
+Node parse_yaml(const std::string& name, const std::string& text);
+
 // Each adds a document to `files`, or throws if the text is malformed.
 void read_yaml_routes(const std::string& name, const std::string& text, RouteFiles& files);
 void read_xml_routes(const std::string& name, const std::string& text, RouteFiles& files);

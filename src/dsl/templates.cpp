@@ -34,8 +34,9 @@ void fill_in(Node& node, const Values& values) {
 
 class Expander {
  public:
-  Expander(std::vector<Node> templates, const Properties& properties, Problems& problems)
-      : properties_(properties), problems_(problems) {
+  Expander(std::vector<Node> templates, const Properties& properties, bool stubs_missing,
+           Problems& problems)
+      : properties_(properties), stubs_missing_(stubs_missing), problems_(problems) {
     for (Node& found : templates) templates_[found.text_of("id")] = std::move(found);
   }
 
@@ -68,7 +69,7 @@ class Expander {
       templates_.emplace(found.text_of("id"), found);
   }
 
-  const Node& find(const std::string& name, const Location& user) {
+  bool is_known(const std::string& name, const Location& user) {
     for (const char* folder : {".", "kamelets"}) {
       const std::string path = files::join(files::join(files::parent(user.file), folder),
                                            percent_encode(name) + ".kamelet.yaml");
@@ -82,13 +83,18 @@ class Expander {
       own.read_text("(built-in Kamelets).yaml", std::string(built_in_kamelets()));
       learn(own);
     }
-    if (const auto found = templates_.find(name); found != templates_.end()) return found->second;
+    return templates_.contains(name);
+  }
+
+  const Node& find(const std::string& name, const Location& user) {
+    if (is_known(name, user)) return templates_[name];
     std::vector<std::string> known;
     for (const auto& entry : templates_) known.push_back(entry.first);
     const std::string near = suggest(name, known);
     throw error(Code::bad_config, "there is no Kamelet or route template '{}'", printable(name))
         .hint(near.empty()
-                  ? fmt::format("put {}.kamelet.yaml beside the route file", printable(name))
+                  ? fmt::format("put {}.kamelet.yaml beside the route file, or pass --stub kamelet",
+                                printable(name))
                   : near);
   }
 
@@ -191,7 +197,8 @@ class Expander {
     const bool is_source = use.name == "from";
     // Should the rest fail, this keeps the fault from being reported a second time.
     if (!is_source) use.name = "to";
-    point(use, "stub:kamelet");
+    point(use, "stub:kamelet:" + name);
+    if (stubs_missing_ && !is_known(name, use.location)) return;
     Node route = instantiate(name, std::move(values), id, use.location);
     point(use, link);
     connect(route, link, is_source);
@@ -215,6 +222,7 @@ class Expander {
   }
 
   const Properties& properties_;
+  bool stubs_missing_;
   Problems& problems_;
   std::map<std::string, Node> templates_;
   Node* document_ = nullptr;
@@ -224,8 +232,8 @@ class Expander {
 }  // namespace
 
 void expand_templates(std::vector<Node>& documents, const Properties& properties,
-                      Problems& problems) {
-  Expander expander(take_all(documents, "routeTemplate"), properties, problems);
+                      bool stubs_missing, Problems& problems) {
+  Expander expander(take_all(documents, "routeTemplate"), properties, stubs_missing, problems);
   for (Node& document : documents) expander.expand(document);
 }
 

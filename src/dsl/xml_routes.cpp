@@ -38,6 +38,12 @@ class Collector {
       }
     } else if (element.name == "bean") {
       add_bean(element);
+    } else if (among(element.name,
+                     "broker sslContextParameters keyStoreParameters cxfEndpoint rsServer")) {
+      // Each declares a Java object that only serves a connection.
+      Node& bean = items_.emplace_back(Node{.name = "bean", .location = element.location});
+      bean.add("name", element.find("id") != nullptr ? element.text_of("id") : element.name);
+      bean.add("type", "<" + element.name + ">");
     } else if (element.name == "propertyPlaceholder" || element.name == "property-placeholder") {
       add_properties(element);
     } else if (element.name == "import") {
@@ -64,7 +70,8 @@ class Collector {
   // These tune the JVM or Spring, or name what is loaded anyway.
   static constexpr std::string_view meaningless =
       "description jmxAgent streamCaching template consumerTemplate fluentTemplate threadPool "
-      "threadPoolProfile globalOptions routeContextRef restContextRef routeTemplateContextRef "
+      "threadPoolProfile globalOptions properties routeContextRef restContextRef "
+      "routeTemplateContextRef "
       "routeConfigurationContextRef annotation-config routeController";
 
   void add_bean(const Node& element) {

@@ -62,8 +62,8 @@ class Converter {
       if (name == "steps" && !verbatim) {
         add_items(parent, entry.second, Node::Form::step, depth + 1);
       } else {
-        const bool holds_routes =
-            in_resource_ && parent.name == "spec" && (name == "flows" || name == "template");
+        const bool holds_routes = in_resource_ && parent.name == "spec" &&
+                                  (name == "flows" || name == "flow" || name == "template");
         const bool own_keys = (verbatim && !holds_routes) || name == "parameters" ||
                               name == "properties" || name == "constructors";
         add_value(parent, {.name = std::move(name), .location = location}, entry.second, own_keys,
@@ -134,6 +134,20 @@ void make_route(Node& item) {
 }
 
 }  // namespace
+
+Node parse_yaml(const std::string& name, const std::string& text) {
+  Problems problems;
+  Converter converter(name, problems);
+  try {
+    const YAML::Node root = YAML::Load(text);
+    if (!root.IsMap()) throw Error(Code::bad_config, "expected keys and values").at({name, 1});
+    Node node = converter.resource(root);
+    problems.throw_if_fatal();
+    return node;
+  } catch (const YAML::Exception& failure) {
+    throw error(Code::bad_config, "bad YAML: {}", failure.msg).at(converter.place(failure.mark));
+  }
+}
 
 void read_yaml_routes(const std::string& name, const std::string& text, RouteFiles& files) {
   Converter converter(name, files.problems);

@@ -3,6 +3,7 @@
 #include "engine/catalog.h"
 #include "engine/compiler.h"
 #include "engine/native_bean.h"
+#include "engine/plain_step.h"
 
 namespace caravan {
 namespace {
@@ -28,9 +29,21 @@ struct ProcessDefinition final : StepDefinition {
   std::string type;
 };
 
+struct ScriptDefinition final : StepDefinition {
+  void describe(OptionTable& table) override { table.expression(script, "Its value is not used."); }
+  StepPtr build(Compiler& compiler) override {
+    return step_from([expression = compiler.expression(script)](Exchange& exchange) {
+      expression->evaluate(exchange);
+    });
+  }
+  const Node* script = nullptr;
+};
+
 }  // namespace
 
 void add_process(Catalog& catalog) {
+  catalog.steps.add<ScriptDefinition>("script",
+                                      "Evaluates an expression, and leaves the body as it is.");
   catalog.steps.add<ProcessDefinition>("process", "Runs a native processor.");
   catalog.steps.add<ProcessDefinition>("bean", "Runs a native processor.");
 }

@@ -73,6 +73,13 @@ def test_a_wrong_kamelet_is_named(caravan, uri, expected):
     assert "1 error;" in report
 
 
+def test_a_missing_kamelet_can_be_stubbed(caravan):
+    steps = '[{to: "kamelet:s3-sink?bucket=a"}, {kamelet: "set-body-action?value=sent"}, '
+    steps += '{to: "stream:out"}]'
+    file = caravan.write("r.yaml", f'- from: {{uri: "stream:in", steps: {steps}}}')
+    assert caravan.run("run", file, "--stub", "all", stdin="a\n").stdout == "sent\n"
+
+
 def test_the_built_in_actions_do_what_they_say(caravan):
     actions = [
         "simple-filter-action?expression=${body} != 2",

@@ -90,7 +90,7 @@ void Cluster::update(std::vector<NodeInfo> found, const ChannelPtr& source) {
     auto node = std::ranges::find(nodes_, info.id, [](const Node& n) { return n.info.id; });
     if (node == nodes_.end()) node = nodes_.emplace(node);
     if (node->is_up()) info.address = node->info.address;
-    node->info = std::move(info);
+    node->info = info;
     node->is_local = node->info.datacenter == settings_.datacenter;
     if (!node->is_local && !settings_.leaves_datacenter) {
       node->untried = false;
