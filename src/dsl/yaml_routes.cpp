@@ -19,6 +19,20 @@ class Converter {
 
   Location place(const YAML::Mark& mark) const { return {file_, mark.line + 1, mark.column + 1}; }
 
+  // The parser's own words do not name these causes.
+  Error malformed(const YAML::Exception& failure, std::string_view text) const {
+    const auto has = [&](std::string_view part) {
+      return text.find(part) != std::string_view::npos;
+    };
+    const char* hint = has("\n\t") ? "indent with spaces, not tabs"
+                       : has("\xC2\xA0")
+                           ? "the file has a no-break space, which is no space to YAML"
+                       : has("```")              ? "remove the ``` lines"
+                       : has("\r") && !has("\n") ? "the lines end in a bare carriage return"
+                                                 : "";
+    return error(Code::bad_config, "bad YAML: {}", failure.msg).hint(hint).at(place(failure.mark));
+  }
+
   // Adds each entry of a list of one-key maps.
   void add_items(Node& parent, const YAML::Node& list, Node::Form form, int depth) {
     if (list.IsNull()) return;
@@ -145,7 +159,7 @@ Node parse_yaml(const std::string& name, const std::string& text) {
     problems.throw_if_fatal();
     return node;
   } catch (const YAML::Exception& failure) {
-    throw error(Code::bad_config, "bad YAML: {}", failure.msg).at(converter.place(failure.mark));
+    throw converter.malformed(failure, text);
   }
 }
 
@@ -162,8 +176,10 @@ void read_yaml_routes(const std::string& name, const std::string& text, RouteFil
                    : converter.add_items(document, root, Node::Form::setting, 0);
     }
   } catch (const YAML::Exception& failure) {
-    throw error(Code::bad_config, "bad YAML: {}", failure.msg).at(converter.place(failure.mark));
+    throw converter.malformed(failure, text);
   }
+  if (document.children.empty() && files.problems.fatal_count() == 0)
+    throw Error(Code::bad_config, "the file is empty");
 
   for (Node& item : document.children) {
     if (item.name == "beans") item.name = "bean";

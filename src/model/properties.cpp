@@ -72,7 +72,7 @@ void Properties::add_defaults(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::map<std::string, std::string, std::less<>> read;
   std::string joined;
-  for (std::string_view line : split(text, '\n')) {
+  for (std::string_view line : split(text, text.find('\n') == npos ? '\r' : '\n')) {
     line = trim(line);
     if (joined.empty() && (line.empty() || line[0] == '#' || line[0] == '!')) continue;
     joined += line;

@@ -38,6 +38,8 @@ TEST(Placeholders, HaveCamelsForms) {
             "12 3 false 12 {{a}}2 é\t");
   EXPECT_EQ(properties.resolve("{{env:CARAVAN_UNSET:x:y}} \\{{a\\}}"), "x:y {{a}}");
   EXPECT_EQ(shown(parse_uri(properties.resolve("x:p?a={{?a}}&b={{?nothing}}"), {})), "x|p|a=1");
+  properties.add_defaults("x=1\ry=2");
+  EXPECT_EQ(properties.resolve("{{x}}{{y}}"), "12");
   properties.set("loop", "{{loop}}");
   EXPECT_FAILS_WITH(properties.resolve("{{loop}}"), "without end");
 }

@@ -116,6 +116,8 @@ def test_check_says_why_messages_cannot_overlap(caravan):
         ("r.yaml", "- rout: {}\n", "did you mean 'route'?"),
         ("r.xml", "<routes>\n<route>\n</routes>", "r.xml:3"),
         ("r.xml", "", "empty"),
+        ("r.yaml", "# nothing\n", "empty"),
+        ("r.yaml", "- from:\n\turi: a\n", "not tabs"),
         ("R.java", "class R {}", "needs Java"),
     ],
 )
