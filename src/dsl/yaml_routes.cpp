@@ -3,6 +3,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -130,10 +131,9 @@ void lift_steps(Node& route) {
   Node* from = route.find("from");
   if (from == nullptr) return;
   std::vector<Node> steps;
-  std::erase_if(from->children, [&](Node& child) {
-    if (child.form == Node::Form::step) steps.push_back(std::move(child));
-    return child.form == Node::Form::step;
-  });
+  for (Node& child : std::exchange(from->children, {})) {
+    (child.form == Node::Form::step ? steps : from->children).push_back(std::move(child));
+  }
   std::ranges::move(steps, std::back_inserter(route.children));
 }
 
