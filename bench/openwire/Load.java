@@ -16,13 +16,13 @@ public class Load {
     new Random(1).nextBytes(BODY);
     try {
       for (Scanner in = new Scanner(System.in); in.hasNext();)
-        run(in.nextInt(), in.nextInt(), in.next(), in.nextInt());
+        System.out.println(run(in.nextInt(), in.nextInt(), in.next(), in.nextInt()));
     } finally {
       THREADS.shutdownNow();
     }
   }
 
-  static void run(int port, int producers, String mode, int milliseconds) throws Exception {
+  static String run(int port, int producers, String mode, int milliseconds) throws Exception {
     ActiveMQConnectionFactory factory = new ActiveMQConnectionFactory("tcp://127.0.0.1:" + port);
     factory.setUseAsyncSend(mode.equals("async"));
     factory.setProducerWindowSize(1 << 20);
@@ -44,7 +44,7 @@ public class Load {
       for (int i = 0; i < producers; i++)
         if (sending.get(i).get() != received[i])
           throw new AssertionError("a message is missing");
-      System.out.println(Arrays.stream(received).sum() + " " + (System.nanoTime() - start) / 1e9);
+      return Arrays.stream(received).sum() + " " + (System.nanoTime() - start) / 1e9;
     }
   }
 
