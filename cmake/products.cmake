@@ -10,6 +10,9 @@ if(CARAVAN_MIMALLOC)
   target_link_libraries(caravan-cli PRIVATE ${MIMALLOC_LIBRARY})
 endif()
 target_link_libraries(caravan-cli PRIVATE caravan_cli)
+set(printer ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/scylla-cdc-printer)
+add_custom_command(TARGET caravan-cli POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink caravan ${printer})
 
 # One shared library holds every layer, so a program that uses it needs no other dependency.
 get_property(layers GLOBAL PROPERTY CARAVAN_LAYERS)
@@ -32,6 +35,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/caravan)
 write_basic_package_version_file(caravan-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(TARGETS caravan-cli)
+install(PROGRAMS ${printer} TYPE BIN)
 install(TARGETS caravan EXPORT caravan)
 install(EXPORT caravan NAMESPACE caravan:: FILE caravan-config.cmake DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/caravan-config-version.cmake DESTINATION ${package_folder})

@@ -1,1 +1,1 @@
-caravan_layer(components caravan_patterns caravan_broker caravan_clients)
+caravan_layer(components caravan_patterns caravan_broker caravan_cdc)

@@ -6,6 +6,7 @@ namespace caravan {
 void add_bean_component(Catalog& catalog);
 void add_cassandra_component(Catalog& catalog);
 void add_cron_component(Catalog& catalog);
+void add_cdc_component(Catalog& catalog);
 void add_direct_component(Catalog& catalog);
 void add_file_component(Catalog& catalog);
 void add_hazelcast_component(Catalog& catalog);
@@ -22,6 +23,7 @@ void add_components(Catalog& catalog) {
   add_bean_component(catalog);
   add_cassandra_component(catalog);
   add_cron_component(catalog);
+  add_cdc_component(catalog);
   add_direct_component(catalog);
   add_file_component(catalog);
   add_hazelcast_component(catalog);

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "clients/search/index_url.h"
 #include "clients/search/reindex/ends.h"
 #include "clients/search/scan.h"
 #include "io/http/url.h"
@@ -37,7 +38,7 @@ Value definition_of(const Value& index) {
 // An index, or whatever else its name stands for, on some cluster.
 class Index {
  public:
-  explicit Index(const ReindexOptions::End& end) : Index(http::Url::parse(end.place), end.client) {}
+  explicit Index(const ReindexOptions::End& end) : Index(IndexUrl(end.place, end.client)) {}
 
   // By their own names; empty if there is none.
   Task<Map> describe() {
@@ -70,30 +71,7 @@ class Index {
   std::string shown;
 
  private:
-  Index(const http::Url& url, ClientOptions options) : client(located(url, std::move(options))) {
-    const std::string_view target = without_last_slash(url.target);
-    name = percent_decode(target.substr(target.rfind('/') + 1)).value_or("");
-    shown = url.origin().append(target);
-    if (name.empty() || target.find('?') != std::string_view::npos) {
-      throw error(Code::bad_config, "the URL on {} must end with the name of an index",
-                  url.origin())
-          .hint("as in http://localhost:9200/orders");
-    }
-  }
-
-  static std::string_view without_last_slash(std::string_view target) {
-    return target.substr(0, target.find_last_not_of('/') + 1);
-  }
-
-  static ClientOptions located(const http::Url& url, ClientOptions options) {
-    const std::string_view target = without_last_slash(url.target);
-    options.nodes = {url.address};
-    options.secure = url.secure;
-    options.path_prefix = target.substr(0, target.rfind('/'));
-    options.user = url.user;
-    if (!url.password.empty()) options.password = url.password;
-    return options;
-  }
+  explicit Index(const IndexUrl& url) : client(url.client), name(url.name), shown(url.shown) {}
 };
 
 Value everything() { return Map{{"match_all", Map()}}; }
