@@ -100,6 +100,7 @@ class StandIn:
         self.flush(64)
 
     def insert(self, table: str, row: Row) -> tuple[str, Sequence[Any]]:
+        row = dict(sorted(row.items()))  # Fewer statements to prepare.
         names = ", ".join(f'"{name}"' for name in row)
         return f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(row))})", [
             *row.values()

@@ -128,10 +128,18 @@ Batch take_batch(Batch& changes) {
 }
 
 const Change* find_image(Batch batch, OperationType operation, const Change& change) {
-  for (const Change& image : batch) {
-    if (image.operation() == operation && image.key() == change.key()) return &image;
-  }
-  return nullptr;
+  const bool is_first = operation == OperationType::pre_image;
+  const auto edge = std::ranges::partition_point(
+      batch, [&](const Change& row) { return (row.operation() == operation) == is_first; });
+  const auto has_same_key = [&](const Change& image) {
+    return std::ranges::equal(image.layout().key(), change.layout().key(),
+                              [&](const Field& one, const Field& other) {
+                                return image.cell(one.value) == change.cell(other.value);
+                              });
+  };
+  const Batch images = is_first ? Batch(batch.begin(), edge) : Batch(edge, batch.end());
+  const auto found = std::ranges::find_if(images, has_same_key);
+  return found == images.end() ? nullptr : &*found;
 }
 
 std::vector<std::string_view> cells_of(std::string_view key) {

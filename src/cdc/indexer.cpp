@@ -51,6 +51,10 @@ Indexer::Indexer(Log& log, const search::IndexUrl& url, ReaderOptions options)
       writer_(client_, {}) {}
 
 Task<std::string> Indexer::create() {
+  return patiently([this] { return try_to_create(); });
+}
+
+Task<std::string> Indexer::try_to_create() {
   const std::string place = search::path(index_);
   const http::Response found = co_await client_.send({"GET", place + "/_settings"});
   const Map properties = properties_of(table());
@@ -184,7 +188,8 @@ Task<> Indexer::snapshot(int64_t time, Ack ack) {
 
 Task<> Indexer::touch(std::string key, Ack ack) {
   if (!names_row(table(), key)) {
-    while (partitions_.size() >= most_at_once) co_await swept_.wait();
+    while (partition_acks_ >= most_at_once) co_await swept_.wait();
+    ++partition_acks_;
     partitions_[key].push_back(std::move(ack));
     to_sweep_.wake_all();
     co_return;
@@ -240,6 +245,7 @@ Task<> Indexer::sweep_partitions() {
   for (;;) {
     while (partitions_.empty()) co_await to_sweep_.wait();
     auto partitions = std::exchange(partitions_, {});
+    partition_acks_ = 0;
     swept_.wake_all();
     const auto drained = std::exchange(drained_, std::make_shared<Promise<>>());
     Task<> draining = drained->task();

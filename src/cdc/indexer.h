@@ -41,6 +41,7 @@ class Indexer {
   // A search that is begun anew after an outage, so `visit` may see a hit twice.
   Task<> each_hit(Map request, std::function<Task<>(const search::Hit&)> visit);
   Task<> refresh();
+  Task<std::string> try_to_create();
 
   Task<> handle(std::vector<Change> changes, Ack ack);
   Task<> snapshot(int64_t time, Ack ack);
@@ -82,6 +83,7 @@ class Indexer {
   // The rows being renewed, each with the acks that wait for its next read.
   std::unordered_map<std::string, Acks> rows_;
   std::map<std::string, Acks> partitions_;
+  size_t partition_acks_ = 0;
   Tasks running_;
 };
 

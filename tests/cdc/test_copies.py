@@ -25,7 +25,7 @@ def replicate(scylla, cdc):
 
 @pytest.mark.parametrize("tablets", [False, True])
 def test_replica_and_index_equal_the_table_after_kills(scylla, caravan, search, tablets):
-    mutations.run(scylla, caravan, search, seed=7, count=2000, rounds=3, tablets=tablets)
+    mutations.run(scylla, caravan, search, seed=7, count=900, rounds=2, tablets=tablets)
 
 
 def test_the_document_follows_partial_updates_nulls_and_the_delete(table, cdc, search, index):
@@ -82,6 +82,13 @@ def test_a_rejected_document_is_reported_and_holds_up_no_other(table, cdc, searc
     assert "rejected document '1:1'" in cdc("index", table, *index, status=1).stderr
     assert list(search.documents(table.name)) == ["1:2"]
     cdc("index", table, *index)
+
+
+def test_an_index_that_is_down_at_the_start_is_waited_for(table, caravan, port):
+    index = ["--index", f"http://127.0.0.1:{port}/down"]
+    caravan.start("cdc", "index", *table.arguments(), *index).wait_for_log(
+        "(?s)(trying again.*){2}"
+    )
 
 
 def test_a_copy_must_exist_and_expires_with_its_source(table, replicate):

@@ -166,8 +166,6 @@ def test_debezium_pairs_images_by_key_in_a_batch_longer_than_a_page(table, chang
 
 
 def test_the_example_of_the_library_prints_changes(table, so_far):
-    table.write([1, 2], insert=True, a=3, b=None)
-    table.delete([1, 2])
     names = [table.cluster.keyspace, table.name]
     # Its confidence window is the default, so the writes that it is to see are old.
     for number in range(20):
@@ -183,6 +181,25 @@ def test_the_example_of_the_library_prints_changes(table, so_far):
     with Process([program, "127.0.0.1", names[0], "absent"]) as example:
         assert example.wait() == 1
         assert "does not exist" in example.stderr
+
+
+def test_the_library_retries_a_failed_future_and_goes_on_from_where_it_stopped(table, tmp_path):
+    def consume(count):
+        names = [table.cluster.keyspace, table.name, table.cluster.metadata]
+        with Process([BUILD / "bin" / "cdc-consumer", *names, tmp_path, count]) as program:
+            assert program.wait() == 0, program.stderr
+            return [tuple(map(int, line.split())) for line in program.stdout.splitlines()]
+
+    for number in range(40):
+        table.write([number % 8, 0], at=now() - 7200 * SECOND, a=number, b="text")
+    table.cluster.flush()
+    seen = consume(40)
+    first_seen = list(dict.fromkeys(number for _, _, number in seen))
+    assert sorted(first_seen, key=lambda n: n % 8) == sorted(range(40), key=lambda n: n % 8)
+    assert len({(worker, key) for worker, key, _ in seen}) == 8
+    table.write([1, 0], a=40, b="text")
+    table.cluster.flush()
+    assert {number for _, _, number in consume(1)} == {40}
 
 
 class TestRoute:
