@@ -65,7 +65,9 @@ def mutate(table: Table, dice: random.Random, partitions: int) -> None:
             "f": [tuple(few())],
         }
         names = dice.sample(sorted(choices), dice.randint(1, 3))
-        cells = {name: dice.choice([None, *choices[name], *choices[name]]) for name in names}
+        cells: dict[str, Any] = {
+            name: dice.choice([None, *choices[name], *choices[name]]) for name in names
+        }
         table.write(key, dice.random() < 0.3, dice.choice([0, 0, 0, 80_000]), **cells)
 
 

@@ -126,8 +126,7 @@ class RawChange {
 };
 
 // The change is done when the future is ready, or at once if it is empty: `return {};`. Its worker
-// waits for that. After an exception, thrown or in the future, the change comes again, and some
-// before it may too.
+// waits for that. After an exception, thrown or in the future, the change comes again.
 using RawChangeConsumer = std::function<std::future<void>(const RawChange& change)>;
 // Called once for each worker, with its number from 0.
 using RawChangeConsumerProvider = std::function<RawChangeConsumer(size_t worker)>;

@@ -213,32 +213,42 @@ class Consumer::Running {
     try {
       co_await all_of(std::move(calls));
       ack.done();
-      co_return;
-    } catch (...) {
-      const Error failure = Error::current();
-      ack.settle(Outcome::retry, &failure);
+    } catch (const Error&) {
+      if (!stops_) throw;
     }
-    // Later changes must not overtake the failed one. The reader cancels this, and goes back.
-    Signal never;
-    co_await never.wait();
   }
 
   // Blocks the worker's thread.
   Task<> consume(const RawChangeConsumer& consumer, const std::vector<Change>& changes) const {
     const Layout* layout = nullptr;
     std::shared_ptr<const ChangeSchema> schema;
-    const auto check_stop = [this] {
-      if (stops_) throw Error(Code::stopped, "the consumer is stopping");
-    };
     for (const Change& change : changes) {
-      check_stop();
       if (std::exchange(layout, &change.layout()) != &change.layout()) schema = schema_of(*layout);
-      std::future<void> done = consumer({std::make_shared<Change>(change), schema});
-      if (!done.valid()) continue;
-      while (done.wait_for(100ms) == std::future_status::timeout) check_stop();
-      done.get();
+      const RawChange raw(std::make_shared<Change>(change), schema);
+      for (Backoff backoff; !offer(consumer, raw);) ended.wait_for(backoff.next());
     }
     co_return;
+  }
+
+  // False if the consumer fails.
+  bool offer(const RawChangeConsumer& consumer, const RawChange& change) const {
+    check_stop();
+    try {
+      std::future<void> done = consumer(change);
+      if (!done.valid()) return true;
+      while (done.wait_for(100ms) == std::future_status::timeout) check_stop();
+      done.get();
+      return true;
+    } catch (...) {
+      check_stop();
+      log::warn("cdc", "a consumer failed, trying again: {}", Error::current().message());
+      return false;
+    }
+  }
+
+  void check_stop() const {
+    if (stops_ || ended.wait_for(0s) == std::future_status::ready)
+      throw Error(Code::stopped, "the consumer is stopping");
   }
 
   const Settings settings_;

@@ -10,8 +10,8 @@ using Kind = cql::Type::Kind;
 
 // A key column keeps its maps as objects, so that the key can be read back.
 Map mapping_of(const cql::Type& type, bool is_key) {
-  const Map stored_only{{"type", "object"}, {"enabled", false}};
-  const Map keyword{{"type", "keyword"}, {"ignore_above", 8191}};
+  Map stored_only{{"type", "object"}, {"enabled", false}};
+  Map keyword{{"type", "keyword"}, {"ignore_above", 8191}};
   switch (type.kind) {
     case Kind::text:
     case Kind::ascii:
