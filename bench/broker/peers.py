@@ -4,12 +4,11 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from harness.java import compile_java, java_command, maven_classpath
 from harness.paths import CACHE, locked
 from harness.server import Server
 from harness.services import activemq
+from harness.services import artemis as artemis_service
 
-ARTEMIS_VERSION = "2.42.0"
 # Unpacked, because installing RabbitMQ would start it on every interface.
 _ERLANG = "base asn1 crypto eldap inets mnesia os-mon parsetools public-key runtime-tools ssl"
 _RABBITMQ = [
@@ -27,16 +26,7 @@ def activemq_tuned() -> Server:
 
 
 def artemis() -> Server:
-    def command(folder: Path) -> Sequence[str]:
-        parts = ("server", "stomp-protocol")
-        jars = maven_classpath(
-            [f"org.apache.activemq:artemis-{p}:{ARTEMIS_VERSION}" for p in parts]
-        )
-        classes = compile_java([Path(__file__).with_name("Artemis.java")], jars)
-        # Its installer sets the buffer timeout to about the time of a sync.
-        return java_command(classes, "Artemis", folder, 21633, 120_000, options=["-Xmx2g"])
-
-    return Server("bench-artemis", 21633, command)
+    return artemis_service.server("bench-artemis", 21633, "2g")
 
 
 def rabbitmq() -> Server:

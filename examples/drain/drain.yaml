@@ -2,6 +2,8 @@
 # A message leaves the old broker only once it is on Caravan's disk.
 #
 #   caravan run drain.yaml --property old=tcp://old-host:61616 --data-dir data
+#
+# On Artemis a wildcard leaves the backlog, so add --property queues=NAME.
 - route:
     id: drain
     from:

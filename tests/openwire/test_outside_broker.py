@@ -1,6 +1,7 @@
 """Routes that reach another broker through brokerURL."""
 
 import json
+import subprocess
 import uuid
 
 import pytest
@@ -12,13 +13,18 @@ from harness.stomp_client import Client
 from harness.waiting import free_port, wait_until
 from tests.openwire.jms_cases import run_case
 
+ARTEMIS_PORT = 61626
 
-@pytest.fixture(params=["activemq", "caravan"])
+
+@pytest.fixture(params=["activemq", "artemis", "caravan"])
 def outside(request, service, caravan):
     """Its OpenWire and STOMP ports."""
     if request.param == "activemq":
         service("activemq")
         return 61616, 61613
+    if request.param == "artemis":
+        service("artemis")
+        return ARTEMIS_PORT, ARTEMIS_PORT
     process, stomp_port = start_broker(caravan, "--listen", "tcp://127.0.0.1:0")
     return openwire_port(process), stomp_port
 
@@ -39,7 +45,9 @@ def route(source, *steps):
 
 def test_the_example_drains_queues_with_their_headers_and_java_types(caravan, outside, name):
     example = (ROOT / "examples/drain/drain.yaml").read_text()
-    properties = f"--property=old=tcp://127.0.0.1:{outside[0]}", f"--property=queues={name}.>"
+    # On Artemis a wildcard is a queue of its own, which gets copies.
+    queues = f"{name}.a" if outside[0] == ARTEMIS_PORT else f"{name}.>"
+    properties = f"--property=old=tcp://127.0.0.1:{outside[0]}", f"--property=queues={queues}"
     process = run_routes(caravan, example, *properties, "--listen", "tcp://127.0.0.1:0")
     run_case("routes", outside[0], other=openwire_port(process), queue=f"{name}.a")
     assert process.stop() == 0
@@ -110,6 +118,23 @@ def test_a_route_moves_each_message_once_though_its_broker_is_killed(caravan, po
     with Client(stomp_port) as client:
         client.subscribe("/queue/out")
         assert sorted(client.bodies(len(bodies))) == sorted(bodies)
+
+
+def test_a_tls_broker_is_reached_only_if_it_is_trusted(caravan, port):
+    command = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test"
+        " -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run(command.split(), cwd=caravan.folder, check=True, capture_output=True)
+    caravan.run("queue", "send", "in", stdin="secret")
+    tls = "--tls-certificate", "cert.pem", "--tls-key", "key.pem"
+    start_broker(caravan, "--listen", f"ssl://127.0.0.1:{port}", *tls)
+    source = f"jms:in?brokerURL=ssl://127.0.0.1:{port}"
+    stranger = run_routes(caravan, [route(source, {"to": "stream:out"})])
+    stranger.wait_for_log("certificate")
+    stranger.kill()
+    trusting = route(f"{source}&trustedCertificates=cert.pem", {"to": "stream:out"})
+    run_routes(caravan, [trusting]).wait_for_output("^secret$")
 
 
 def test_a_map_message_is_a_map_in_a_route(caravan):
